@@ -117,7 +117,7 @@ def summary_row(result: Result, tuff: Contender) -> list[str]:
 
 
 def summary(results: list[Result]) -> str:
-    """The table of docs/performance.md."""
+    """The table of docs/reference/performance.md."""
     peers = ["ADIOS2's best", "ADIOS2's default", "HDF5", "POSIX", "SZ3"]
     head = ["", "Workload", "Setting", "tuff, ms", *peers, "Compression", "MiB"]
     rows = [head, *(summary_row(x, tuff) for x in results for tuff in x.of("tuff"))]

@@ -32,9 +32,9 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT SKBUILD)
   add_custom_command(
     OUTPUT ${page}
     COMMAND ${CMAKE_COMMAND} -DTUFF=$<TARGET_FILE:tuff_command> -DVERSION=${PROJECT_VERSION}
-            -DTEMPLATE=docs/tuff.1.in -DPAGE=${page} -P cmake/ManPage.cmake
+            -DTEMPLATE=docs/reference/tuff.1.in -DPAGE=${page} -P cmake/ManPage.cmake
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    DEPENDS docs/tuff.1.in cmake/ManPage.cmake tuff_command tuff_convert
+    DEPENDS docs/reference/tuff.1.in cmake/ManPage.cmake tuff_command tuff_convert
             $<TARGET_NAME_IF_EXISTS:tuff_replay>
     VERBATIM)
   add_custom_target(man_page ALL DEPENDS ${page})

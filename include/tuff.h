@@ -7,9 +7,10 @@
  * Failure:   nothing has changed, and tuff_error_message() names the cause.
  *
  * Arrays are in C order, the last dimension fastest; a column-major caller reverses every list of
- * dimensions. `options` is NULL or "key=value,key=value" (docs/options.md). A struct that starts
- * with struct_size can grow: the caller sets that field to the size of the struct it knows, and
- * the library touches no byte beyond. In one that a callback is given, the library has set it. */
+ * dimensions. `options` is NULL or "key=value,key=value" (docs/reference/options.md). A struct that
+ * starts with struct_size can grow: the caller sets that field to the size of the struct it knows,
+ * and the library touches no byte beyond. In one that a callback is given, the library has set it.
+ */
 #ifndef TUFF_H
 #define TUFF_H
 

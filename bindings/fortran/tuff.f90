@@ -1,4 +1,5 @@
-! tuff for Fortran 2018; see docs/fortran.md. Arrays are column-major, and indices count from 1.
+! tuff for Fortran 2018; see docs/reference/fortran.md.
+! Arrays are column-major, and indices count from 1.
 ! Steps and blocks count from 0. Without stat, a failure stops the program.
 !
 ! A type(*) argument takes any kind and rank, and is checked when the call runs. These calls go

@@ -12,5 +12,5 @@ in_fortran=$(constants bindings/fortran/tuff.f90)
 diff <(echo "$in_c") <(echo "$in_fortran")
 
 examples=$(cat examples/fortran/{minimal,field}.f90)
-awk '/^```/ { inside = $0 == "```fortran"; next } inside' docs/fortran.md |
+awk '/^```/ { inside = $0 == "```fortran"; next } inside' docs/reference/fortran.md |
     diff - <(echo "$examples")

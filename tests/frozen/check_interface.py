@@ -64,7 +64,7 @@ def plot_facts():
 
 
 def option_facts():
-    source = (ROOT / "docs/options.md").read_text()
+    source = (ROOT / "docs/reference/options.md").read_text()
     for key, values in re.findall(r"^\| `(\w+)` \|([^|]*)\|", source, flags=re.M):
         yield key
         yield from (f"{key}={word}" for word in re.findall(r"`([a-z]\w*)`", values))

@@ -1,4 +1,4 @@
-"""`tuff ls -d` must print what bpls does, but for the differences in docs/ls.md."""
+"""`tuff ls -d` must print what bpls does, but for the differences in docs/reference/ls.md."""
 
 import difflib
 from collections import defaultdict

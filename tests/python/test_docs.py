@@ -1,4 +1,4 @@
-"""The examples of docs/python.md."""
+"""The examples of docs/reference/python.md."""
 
 import doctest
 import re
@@ -9,7 +9,7 @@ from support import ROOT, on_ranks
 
 from tuff import _plot
 
-PAGE = ROOT / "docs/python.md"
+PAGE = ROOT / "docs/reference/python.md"
 
 
 def example(language):
