@@ -19,10 +19,12 @@ static full_path path_in(const folder *f, const char *name)
     return path;
 }
 
-static tuff_status check(int64_t result, const char *name)
+tuff_status io_check(int64_t result, const char *name)
 {
     if (result >= 0)
         return TUFF_OK;
+    if (result < IO_EXPLAINED)
+        return (tuff_status)(IO_EXPLAINED - result);
     return fail(result == -ENOMEM ? TUFF_ERR_MEMORY : TUFF_ERR_IO, "%s: %s", name,
                 strerror((int)-result));
 }
@@ -42,7 +44,7 @@ tuff_status folder_init(folder *f, const io_ops *io, const char *path)
     f->path[0] = '\0';
     if (path[0] != '/') {
         if (!getcwd(f->path, sizeof f->path))
-            return check(-errno, "the working directory");
+            return io_check(-errno, "the working directory");
         APPEND(f->path, "/");
     }
     if (strlen(f->path) + strlen(path) >= sizeof f->path)
@@ -96,7 +98,7 @@ tuff_status folder_list(const folder *f, buffer *names)
         return fail(TUFF_ERR_EXISTS, "not a dataset: %s",
                     advice ? advice : "it is no directory (`tuff convert` reads HDF5 files)");
     }
-    TRY(check(result, "cannot list the directory"));
+    TRY(io_check(result, "cannot list the directory"));
     return buffer_status(names);
 }
 
@@ -106,7 +108,7 @@ tuff_status folder_create(const folder *f)
     UNINTERRUPTED(result, f->io->make_directory(f->io, f->path));
     if (result == -ENOENT)
         return fail(TUFF_ERR_NOT_FOUND, "its parent directory does not exist");
-    return check(result == -EEXIST ? 0 : result, "cannot create the directory");
+    return io_check(result == -EEXIST ? 0 : result, "cannot create the directory");
 }
 
 tuff_status folder_sync(const folder *f, const char *which)
@@ -121,14 +123,14 @@ tuff_status folder_sync(const folder *f, const char *which)
     UNINTERRUPTED(result, f->io->sync(f->io, directory.fd));
     meter_end(f->meter, began, TIME_SYNCING, EVENT_SYNC, 0);
     file_drop(&directory);
-    return check(io_lacks(result) ? 0 : result, "cannot sync the directory");
+    return io_check(io_lacks(result) ? 0 : result, "cannot sync the directory");
 }
 
 tuff_status folder_rename(const folder *f, const char *from, const char *to)
 {
     int result;
     UNINTERRUPTED(result, f->io->rename(f->io, path_in(f, from).text, path_in(f, to).text));
-    return check(result, from);
+    return io_check(result, from);
 }
 
 tuff_status folder_stamp(const folder *f, const char *name, io_stamp *stamp)
@@ -138,7 +140,7 @@ tuff_status folder_stamp(const folder *f, const char *name, io_stamp *stamp)
     UNINTERRUPTED(result, f->io->stamp(f->io, path_in(f, name).text, stamp));
     if (result == -ENOENT || result == -ENOTDIR)
         return fail(TUFF_ERR_NOT_FOUND, "%s: the file is missing", name);
-    return check(result, name);
+    return io_check(result, name);
 }
 
 tuff_status folder_file_size(const folder *f, const char *name, uint64_t *size)
@@ -186,7 +188,7 @@ tuff_status file_open(file *f, const folder *in, const char *name, io_access acc
     if (fd == -ENOENT && in->awaited_until)
         return fail(TUFF_ERR_IO,
                     "%s: the dataset's directory is gone, or not shared with this node", name);
-    return check(fd, name);
+    return io_check(fd, name);
 }
 
 bool file_lacked_descriptor(const file *f)
@@ -201,7 +203,7 @@ tuff_status file_read_some(const file *f, uint64_t offset, void *to, size_t *siz
     for (*size = 0; *size < wanted && got > 0; *size += (size_t)got) {
         UNINTERRUPTED(got, f->io->read_at(f->io, f->fd, offset + *size, (uint8_t *)to + *size,
                                           wanted - *size));
-        TRY(check(got, f->name));
+        TRY(io_check(got, f->name));
     }
     return TUFF_OK;
 }
@@ -238,7 +240,7 @@ static int64_t write_all(const file *f, uint64_t offset, const uint8_t *from, si
 
 tuff_status file_write(const file *f, uint64_t offset, const void *from, size_t size)
 {
-    return check(write_all(f, offset, from, size), f->name);
+    return io_check(write_all(f, offset, from, size), f->name);
 }
 
 void file_offer(const file *f, uint64_t offset, const void *from, size_t size)
@@ -251,7 +253,7 @@ tuff_status file_size(const file *f, uint64_t *size)
     int64_t result;
     UNINTERRUPTED(result, f->io->size(f->io, f->fd));
     *size = result < 0 ? 0 : (uint64_t)result;
-    return check(result, f->name);
+    return io_check(result, f->name);
 }
 
 bool file_reserve(const file *f, uint64_t offset, uint64_t size)
@@ -277,7 +279,7 @@ tuff_status file_settle(const file *f, bool durable)
     uint64_t began = meter_begin(f->meter);
     UNINTERRUPTED(result, (durable ? f->io->sync : f->io->flush)(f->io, f->fd));
     meter_end(f->meter, began, TIME_SYNCING, EVENT_SYNC, 0);
-    return check(result, f->name);
+    return io_check(result, f->name);
 }
 
 tuff_status file_lock(const file *f, bool *testable)
@@ -287,7 +289,7 @@ tuff_status file_lock(const file *f, bool *testable)
     *testable = result == 0;
     if (io_is_busy(result))
         return fail(TUFF_ERR_BUSY, "another writer has the dataset open");
-    return check(io_lacks(result) || result == -ENOLCK ? 0 : result, f->name);
+    return io_check(io_lacks(result) || result == -ENOLCK ? 0 : result, f->name);
 }
 
 lock_state file_test_lock(const file *f)
@@ -308,7 +310,7 @@ tuff_status file_close(file *f)
 {
     int result = f->io ? f->io->close(f->io, f->fd) : 0;
     f->io = NULL;
-    return check(result == -EINTR ? 0 : result, f->name);
+    return io_check(result == -EINTR ? 0 : result, f->name);
 }
 
 void file_drop(file *f)

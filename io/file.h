@@ -27,6 +27,9 @@ typedef struct file {
 
 typedef enum lock_state { LOCK_FREE, LOCK_HELD, LOCK_UNKNOWN } lock_state;
 
+/* The status of what a slot has returned for the file of that name. */
+CHECKED tuff_status io_check(int64_t result, const char *name);
+
 CHECKED tuff_status folder_init(folder *f, const io_ops *io, const char *path);
 /* Another node has just seen it. If this one does not, opening a file waits for a few seconds. */
 void folder_expect(folder *f);

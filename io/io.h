@@ -24,7 +24,7 @@ typedef struct io_stamp {
 typedef struct io_ops io_ops;
 
 /* Each slot but lock is one system call, and returns -errno on failure. Transfers may be short or
- * interrupted. Every slot is required, and may be called from several threads. */
+ * interrupted. Every slot is required unless it says so, and may be called from several threads. */
 struct io_ops {
     int (*open)(const io_ops *io, const char *path, io_access access);
     int64_t (*read_at)(const io_ops *io, int fd, uint64_t offset, void *to, size_t size);
@@ -51,7 +51,19 @@ struct io_ops {
     int (*test_lock)(const io_ops *io, int fd);
     /* A hint that these bytes are about to be synced. It does not wait for the disk. */
     int (*write_back)(const io_ops *io, int fd, uint64_t offset, uint64_t size);
+
+    /* May be NULL. For where calls are slow: gives the file's size, and its last bytes, as many as
+     * it has up to `size`, at the price of one call. It is never short. */
+    int64_t (*read_tail)(const io_ops *io, int fd, void *to, size_t size);
 };
+
+/* A slot may return io_explained(fail(...)), for a failure that no errno describes. */
+enum { IO_EXPLAINED = -4096 };
+
+static inline int io_explained(tuff_status status)
+{
+    return IO_EXPLAINED - (int)status;
+}
 
 /* Whether a call's result says that the file system does not have that call. */
 static inline bool io_lacks(int result)

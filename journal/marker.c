@@ -74,6 +74,18 @@ tuff_status marker_locate(const char *path, located *found)
     return TUFF_OK;
 }
 
+tuff_status marker_find_copy(const folder *in, bool *has_journal)
+{
+    file copy;
+    marker_head head = {""};
+    tuff_status rc = file_open(&copy, in, &COPY_NAME[1], IO_READ);
+    if (rc == TUFF_OK)
+        rc = file_read_some(&copy, 0, &head, &(size_t){sizeof head});
+    file_drop(&copy);
+    *has_journal = memcmp(&head, MARKER_FIRST_LINE, sizeof MARKER_FIRST_LINE - 1) == 0;
+    return rc == TUFF_ERR_NOT_FOUND ? TUFF_OK : rc;
+}
+
 tuff_status marker_check_abandoned(const char *directory)
 {
     marker_head copy, head;

@@ -174,6 +174,7 @@ void tuff_reader_close(tuff_reader *reader)
         return;
     reader_forget_tables(reader);
     source_close(reader->source);
+    location_close(&reader->location);
     pthread_mutex_destroy(&reader->lock);
     free(reader);
 }

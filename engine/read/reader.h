@@ -5,6 +5,7 @@
 #include "engine/options.h"
 #include "engine/read/block_index.h"
 #include "format/source.h"
+#include "io/location.h"
 
 enum { CACHED_TABLES = 64 };
 
@@ -20,6 +21,7 @@ typedef struct open_table {
 
 struct tuff_reader {
     source *source;
+    location location;
     settings options;
     _Atomic uint64_t steps;
     pthread_mutex_t lock; /* for the source's metadata and for what follows */

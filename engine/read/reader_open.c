@@ -110,10 +110,16 @@ static tuff_status prepare(const io_ops *io, const char *path, const char *optio
     settings chosen;
     TRY(parse_dataset_options(options, FOR_READER, &chosen));
     TRY(folder_init(in, io, path));
+    TRY(reader_new(path, &chosen, &s->reader));
+    tuff_status rc = location_open(&s->reader->location, io, path, in);
+    if (rc != TUFF_OK) {
+        add_error_context("%s", s->reader->path);
+        return rc;
+    }
+    if (!location_is_local(&s->reader->location))
+        return marker_find_copy(in, &s->place.has_journal);
     TRY(marker_locate(path, &s->place));
-    if (s->place.is_marker)
-        TRY(folder_init(in, io, s->place.directory));
-    return reader_new(path, &chosen, &s->reader);
+    return s->place.is_marker ? folder_init(in, io, s->place.directory) : TUFF_OK;
 }
 
 /* A directory that has been given other steps since may still have the marker's copy. */
