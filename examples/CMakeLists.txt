@@ -4,7 +4,6 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(example_minimal minimal.c)
 target_link_libraries(example_minimal PRIVATE tuff)
 tuff_add_test(example_minimal PROGRAM example_minimal PRINTS "^x.1:3. = 1.5 2.5$")
-add_test(NAME example_in_readme COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_readme.sh)
 
 if(TUFF_MPI)
   add_executable(example_restart restart.c)

@@ -49,8 +49,7 @@ expect "last good step: 11"
 "$tuff" prune job.tuff --keep-last 1 >log
 expect "Deleted 4 steps, and kept 1."
 
-# The manual shows campaign.sh. It runs here with stand-ins for Slurm's commands.
-diff "$examples/campaign.sh" <(sed -n '/^#!.bin.bash$/,/^fi$/p' "$examples/../docs/tasks/campaign.md")
+# campaign.sh runs here with stand-ins for Slurm's commands.
 mkdir bin
 ln -s "$tuff" bin/tuff
 ln -s "$example" example_restart

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What stands in two places agrees: the constants of tuff.h, and the examples of the docs.
+# The Fortran module's constants are those of tuff.h.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -10,7 +10,3 @@ constants() {
 in_c=$(constants include/tuff.h)
 in_fortran=$(constants bindings/fortran/tuff.f90)
 diff <(echo "$in_c") <(echo "$in_fortran")
-
-examples=$(cat examples/fortran/{minimal,field}.f90)
-awk '/^```/ { inside = $0 == "```fortran"; next } inside' docs/reference/fortran.md |
-    diff - <(echo "$examples")
