@@ -9,6 +9,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "io/file.h"
 #include "io/foreign_file.h"
 
 #define EXPLANATION                                                                                \

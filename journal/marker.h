@@ -5,7 +5,9 @@
 
 #include <limits.h>
 
-#include "io/file.h"
+#include "base/error.h"
+
+struct folder;
 
 /* The option of a reader that is to see such a file's commits, and not its latest state; and of a
  * writer that is to add to them. */
@@ -21,7 +23,7 @@ typedef struct located {
  * whose directory is missing or is another's, and then too tells that it is one. */
 CHECKED tuff_status marker_locate(const char *path, located *found);
 /* Tells whether a folder in an archive or on a server has a marker's copy. */
-CHECKED tuff_status marker_find_copy(const folder *in, bool *has_journal);
+CHECKED tuff_status marker_find_copy(const struct folder *in, bool *has_journal);
 /* The directory for a marker at path, which need not exist. */
 CHECKED tuff_status marker_directory(const char *path, char directory[PATH_MAX]);
 /* For a directory whose marker is gone: fails if that has only been renamed, and is wanted still.
