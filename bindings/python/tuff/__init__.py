@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, Union, overload
 
 from ._array import Array
 from ._attributes import Attributes
+from ._batch import read_batch
 from ._elements import Kind
 from ._errors import ConflictError, CorruptError, DeletedError, StaleError
 from ._library import Options, lib
@@ -45,6 +46,7 @@ __all__ = [
     "WritableVariable",
     "Writer",
     "open",
+    "read_batch",
 ]
 __version__: str = lib.tuff_version().decode()
 

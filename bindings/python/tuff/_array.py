@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import abc
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -13,6 +13,9 @@ from numpy.typing import DTypeLike, NDArray
 from ._elements import STRING, enclosing_shape, type_of
 from ._indexing import Cells, select
 from ._picking import pick
+
+if TYPE_CHECKING:
+    from ._batch import Batch
 
 
 class Array(abc.ABC):
@@ -85,6 +88,14 @@ class Array(abc.ABC):
         cells = select(key, self._shape_for(key))
         if out is None:
             return self._read_new(cells, self._checked_dtype(dtype))
+        self._check_out(out, cells, dtype)
+        if cells.advanced:
+            out[...] = self._read_new(cells, out.dtype)
+        else:
+            self._read_anywhere(cells.ranges, cells.ascending_view(np.asarray(out)))
+        return out
+
+    def _check_out(self, out: NDArray[Any], cells: Cells, dtype: DTypeLike | None = None) -> None:
         if not isinstance(out, np.ndarray):
             raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
         if out.shape != cells.shape:
@@ -94,11 +105,27 @@ class Array(abc.ABC):
         if dtype is not None and np.dtype(dtype) != out.dtype:
             raise ValueError(f"dtype is {np.dtype(dtype)}, but out holds {out.dtype}")
         self._checked_dtype(out.dtype)
-        if cells.advanced:
-            out[...] = self._read_new(cells, out.dtype)
-        else:
-            self._read_anywhere(cells.ranges, cells.ascending_view(np.asarray(out)))
-        return out
+
+    def _add_to(self, batch: Batch, ranges: Sequence[range], out: NDArray[Any]) -> None:
+        """As _read_into, but it may leave the work to the batch."""
+        self._read_into(ranges, out)
+
+    def _read_later(
+        self, batch: Batch, key: object, out: NDArray[Any] | None = None
+    ) -> Callable[[], Any]:
+        """As read. What it returns gives the result, once the batch has run."""
+        cells = select(key, self._shape_for(key))
+        if not cells.advanced and out is None:
+            result = np.empty(cells.count, self.dtype)
+            self._add_to(batch, cells.ranges, result)
+            return lambda: result[cells.finish]
+        if not cells.advanced and isinstance(out, np.ndarray):
+            self._check_out(out, cells)
+            view = cells.ascending_view(np.asarray(out))
+            if enclosing_shape(view) is not None:
+                self._add_to(batch, cells.ranges, view)
+                return lambda: out
+        return lambda: self.read(key, out=out)
 
     def _read_new(self, cells: Cells, dtype: np.dtype[Any]) -> Any:
         if cells.points:

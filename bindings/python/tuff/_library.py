@@ -79,6 +79,7 @@ class BlockInfo(_Growable):
         ("max", _Element),
         ("start", c_uint64 * MAX_DIMS),
         ("count", c_uint64 * MAX_DIMS),
+        ("tile", c_uint64 * MAX_DIMS),
     )
 
 
@@ -96,6 +97,31 @@ class Selection(_Growable):
         ("stride", _Dims),
         ("memory_shape", _Dims),
         ("memory_start", _Dims),
+    )
+
+
+class Request(_Growable):
+    _fields_ = (
+        ("name", c_char_p),
+        ("first_step", c_uint64),
+        ("step_count", c_uint64),
+        ("selection", POINTER(Selection)),
+        ("type", c_int),
+        ("status", c_int),
+        ("out", c_void_p),
+    )
+
+
+class Counters(_Growable):
+    _fields_ = (
+        ("unix_time", c_double),
+        *((name, c_uint64) for name in ("raw_bytes", "stored_bytes", "file_bytes")),
+        *((name, c_uint64) for name in ("blocks", "null_blocks")),
+        *((name, c_uint64 * 8) for name in ("put_sizes", "write_sizes")),
+        *((f"seconds_{name}", c_double) for name in ("between", "putting", "collective")),
+        *((f"seconds_{name}", c_double) for name in ("operator", "writing", "syncing", "waiting")),
+        ("seconds_opening", c_double),
+        ("operator_bytes", c_uint64),
     )
 
 
@@ -193,6 +219,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "inquire_variable": (c_int, *_VARIABLE, POINTER(VariableInfo)),
     "inquire_block": (c_int, *_VARIABLE, c_uint64, POINTER(BlockInfo)),
     "read_selection": (c_int, *_VARIABLE, c_uint64, POINTER(Selection), c_int, c_void_p),
+    "read_batch": (c_int, c_void_p, POINTER(Request), c_uint64),
+    "read_counters": (c_int, c_void_p, c_uint64, POINTER(Counters), c_uint64, POINTER(c_uint64)),
     "read_strings": (c_int, *_VARIABLE, _Out),
     "find_boxes": (c_int, *_VARIABLE, c_int, c_void_p, c_void_p, BoxVisitor, c_void_p),
     "list_attributes": (c_int, *_VARIABLE, _Out),

@@ -10,7 +10,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from ctypes import c_uint64
 from typing import TYPE_CHECKING, Any
 
+from numpy.typing import NDArray
+
 from ._attributes import Attributes
+from ._counters import read_counters
 from ._errors import DeletedError, StaleError, check
 from ._handle import Handle
 from ._library import LATEST, DatasetInfo, Options, dims, encode_options, lib
@@ -102,6 +105,11 @@ class Reader(Mapping[str, Series]):
     def attrs(self) -> Attributes:
         """The latest value of every attribute, by its full name."""
         return Attributes(Pin(self._handle, LATEST), None)
+
+    @property
+    def closing_counters(self) -> dict[str, NDArray[Any]]:
+        """As Step.counters, for what followed the last step until the writer closed."""
+        return read_counters(Pin(self._handle, LATEST))
 
     @property
     def steps(self) -> Sequence[Step]:

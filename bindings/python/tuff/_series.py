@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 
 from ._array import Array
 from ._attributes import Attributes
+from ._batch import Batch
 from ._chunks import dask_array
 from ._elements import Kind, type_name
 from ._errors import CorruptError
 from ._handle import Handle
-from ._indexing import leading_positions
+from ._indexing import as_slice, leading_positions
 from ._library import LATEST, lib
 from ._names import plural
 from ._numbered import holds
@@ -93,8 +94,12 @@ class Series(Array):
         return len(self), *first.shape
 
     def _read_into(self, ranges: Sequence[range], out: NDArray[Any]) -> None:
-        for row, position in enumerate(ranges[0]):
-            self.variables[position]._read_into(ranges[1:], out[row, ...])
+        batch = Batch()
+        self._add_to(batch, ranges, out)
+        batch.run()
+
+    def _add_to(self, batch: Batch, ranges: Sequence[range], out: NDArray[Any]) -> None:
+        batch.add_steps(self.variables[as_slice(ranges[0])], ranges[1:], out)
 
     def _neighbourhood(self) -> list[int]:
         return [1, *self.variables[0]._neighbourhood()]

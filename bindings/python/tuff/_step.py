@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from typing import Any
+
+from numpy.typing import NDArray
 
 from ._attributes import Attributes
+from ._counters import read_counters
 from ._library import StepInfo, lib
 from ._names import look_up, summary
 from ._pin import Pin
@@ -92,6 +96,14 @@ class Step(Group):
     def shared_bytes(self) -> int:
         """Stored bytes that an earlier step wrote, and that this one did not write again."""
         return int(self._info().shared_bytes)
+
+    @property
+    def counters(self) -> dict[str, NDArray[Any]]:
+        """What each rank did for this step: the fields of tuff_counters, with a row for each rank.
+
+        A LookupError if none were recorded.
+        """
+        return read_counters(self._pin)
 
     def verify(self) -> list[Damage]:
         """Reads the whole step anew and checks every checksum. Empty if all is well."""

@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from ._array import Array
 from ._attributes import Attributes
+from ._batch import Batch, selection_of
 from ._callbacks import Callbacks
 from ._chunks import chunks_along, dask_array
-from ._elements import DTYPES, KINDS, STRING, Kind, box_slices, enclosing_shape, type_name, type_of
+from ._elements import DTYPES, KINDS, STRING, Kind, box_slices, type_name, type_of
 from ._errors import StaleError
 from ._handle import Handle
 from ._indexing import as_slice
-from ._library import NO_BLOCK, BlockInfo, BoxVisitor, Selection, VariableInfo, dims, encode, lib
+from ._library import NO_BLOCK, BlockInfo, BoxVisitor, VariableInfo, encode, lib
 from ._names import plural
 from ._numbered import Numbered
 from ._picking import neighbourhood
@@ -165,16 +166,18 @@ class Variable(Array):
             )
             out[...] = np.array(texts, object).reshape(out.shape)
             return
-        selection = Selection(
-            ndim=len(ranges),
-            in_block=block is not None,
-            block=block.number if block else 0,
-            start=dims(cells.start for cells in ranges),
-            count=dims(out.shape),
-            stride=dims(cells.step for cells in ranges),
-            memory_shape=None if out.flags.c_contiguous else dims(enclosing_shape(out) or ()),
-        )
+        selection = selection_of(ranges, out, block.number if block else None)
         self._call(lib.tuff_read_selection, 1, selection, type_of(out.dtype), out.ctypes.data)
+
+    def _is_plain(self) -> bool:
+        """Whether the library gives its cells as they are, and so a batch can read them."""
+        return not self._facts.dtype.hasobject
+
+    def _add_to(self, batch: Batch, ranges: Sequence[range], out: NDArray[Any]) -> None:
+        if self._is_plain():
+            batch.add(self, selection_of(ranges, out), out)
+        else:
+            self._read_into(ranges, out)
 
     def _neighbourhood(self) -> list[int]:
         facts = self._facts
@@ -272,6 +275,12 @@ class Block(Array):
 
     def _read_into(self, ranges: Sequence[range], out: NDArray[Any]) -> None:
         self.variable._read_into(ranges, out, self)
+
+    def _add_to(self, batch: Batch, ranges: Sequence[range], out: NDArray[Any]) -> None:
+        if self.variable._is_plain():
+            batch.add(self.variable, selection_of(ranges, out, self.number), out)
+        else:
+            self._read_into(ranges, out)
 
     def _neighbourhood(self) -> list[int]:
         return neighbourhood(self.count, self.dtype.itemsize, self.operator != "none")
