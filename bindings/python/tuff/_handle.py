@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import collections
 import os
+import weakref
 from collections.abc import Callable, Sequence
 from ctypes import c_void_p
 from typing import TYPE_CHECKING, Any
@@ -15,6 +17,9 @@ if TYPE_CHECKING:
     from mpi4py import MPI
 
     from ._pin import Identity
+
+_MOST_OPEN_MEMBERS = 8
+_open_members: collections.deque[weakref.ref[Handle]] = collections.deque()
 
 
 class _OpenReader:
@@ -35,6 +40,9 @@ class _OpenReader:
 
 class Handle:
     """A reader that opens again after a fork or pickling. It has no lock for a fork to copy."""
+
+    offset: int | None = None
+    """For a member of a series, what the series adds to the numbers of its steps."""
 
     def __init__(self, path: str, options: bytes, dataset_id: int | None = None) -> None:
         self.path = os.path.realpath(path)
@@ -59,7 +67,16 @@ class Handle:
             raise StaleError(f"{self.path}: the dataset was replaced since it was opened")
         self._id = info.id if info.step_count else None  # ADIOS2's get theirs from the first step
         self._reader, self._opening = reader, object()
+        if self.offset is not None:
+            self.join(self.offset)
         return reader
+
+    def join(self, offset: int) -> None:
+        """Makes it a member of a series. Only the members that were opened last stay open."""
+        self.offset = offset
+        _open_members.append(weakref.ref(self))
+        if len(_open_members) > _MOST_OPEN_MEMBERS and (oldest := _open_members.popleft()()):
+            oldest.release()
 
     def _check_not_closed(self) -> None:
         if self.closed:
@@ -141,4 +158,4 @@ class Handle:
 
     def __reduce__(self) -> tuple[Any, ...]:
         self._check_not_closed()
-        return Handle, (self.path, self.options, self._id)
+        return Handle, (self.path, self.options, self._id), {"offset": self.offset}

@@ -49,6 +49,11 @@ class Pin:
         number = max(handle.info().step_count - 1, 0) if step == LATEST else step
         self.identity = _identify(handle, number)
 
+    @property
+    def number(self) -> int:
+        """What users call the step. In a series that is not `step`, which is for the library."""
+        return self.step + (self.handle.offset or 0)
+
     def current(self) -> Handle:
         """The handle, once it is known that reopening did not lead to another step."""
         opening = self.handle.opening()

@@ -182,7 +182,7 @@ class SeriesCache:
         """numbers are those of the dataset's steps."""
         searched, count, series = self._known.get(name, (0, 0, None))
         if series and count != bisect.bisect_left(numbers, searched):  # steps were removed
-            kept = [variable for variable in series.variables if holds(numbers, variable.step)]
+            kept = [variable for variable in series.variables if holds(numbers, variable._pin.step)]
             series = Series(kept) if kept else None
         if added := self._search(name, numbers, searched):
             series = Series(added, series)

@@ -64,7 +64,7 @@ class Group(Mapping[str, Variable]):
         return "closed" if self._pin.handle.closed else summary(self._names())
 
     def __repr__(self) -> str:
-        return f"<tuff.Group {self._name!r}, step {self._step}: {self._contents()}>"
+        return f"<tuff.Group {self._name!r}, step {self._pin.number}: {self._contents()}>"
 
 
 class Step(Group):
@@ -75,7 +75,7 @@ class Step(Group):
 
     @property
     def number(self) -> int:
-        return self._step
+        return self._pin.number
 
     def _info(self) -> StepInfo:
         info = StepInfo()
@@ -110,4 +110,4 @@ class Step(Group):
         return find_damage(self._pin.current(), lib.tuff_verify_step, self._step)
 
     def __repr__(self) -> str:
-        return f"<tuff.Step {self._step}: {self._contents()}>"
+        return f"<tuff.Step {self.number}: {self._contents()}>"

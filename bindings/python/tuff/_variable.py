@@ -64,7 +64,7 @@ class Variable(Array):
 
     def __init__(self, pin: Pin, name: str) -> None:
         self.name = name
-        self.step = pin.step
+        self.step = pin.number
         self._pin = pin
         self._which = (encode(name), pin.step)
         self._opening = pin.handle.opening()
@@ -103,7 +103,7 @@ class Variable(Array):
         return handle
 
     def _call(self, function: Callable[..., int], *arguments: object) -> None:
-        self._current().call(function, *self._which, *arguments, step=self.step)
+        self._current().call(function, *self._which, *arguments, step=self._pin.step)
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -140,7 +140,8 @@ class Variable(Array):
     @property
     def put_step(self) -> int:
         """This step or, for a static variable, the one in which it last changed."""
-        return self.step if self._facts.put_step is None else self._facts.put_step
+        put = self._facts.put_step
+        return self.step if put is None else self.step - (self._pin.step - put)
 
     @property
     def attrs(self) -> Attributes:
@@ -162,7 +163,7 @@ class Variable(Array):
             cells = range(block.number, block.number + 1) if block else range(self.size)
             part = as_slice(cells[as_slice(ranges[0])] if ranges else range(1))
             texts = self._current().strings(
-                lib.tuff_read_strings, *self._which, part=part, step=self.step
+                lib.tuff_read_strings, *self._which, part=part, step=self._pin.step
             )
             out[...] = np.array(texts, object).reshape(out.shape)
             return

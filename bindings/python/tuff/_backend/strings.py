@@ -41,7 +41,9 @@ class ShapedStrings(Variable):
         self, ranges: Sequence[range], out: NDArray[Any], block: Block | None = None
     ) -> None:
         if out.size:
-            texts = self._current().strings(lib.tuff_read_strings, *self._which, step=self.step)
+            texts = self._current().strings(
+                lib.tuff_read_strings, *self._which, step=self._pin.step
+            )
             out[...] = np.array(texts, object).reshape(self.shape)[tuple(map(as_slice, ranges))]
 
 
