@@ -21,6 +21,8 @@ source "$root/scripts/connector.sh"
 source "$root/scripts/tests.sh"
 # shellcheck source=scripts/fuzz.sh
 source "$root/scripts/fuzz.sh"
+# shellcheck source=scripts/wheel.sh
+source "$root/scripts/wheel.sh"
 
 die() {
     echo "run: $*" >&2

@@ -51,9 +51,10 @@ def test_an_sdist_builds_a_wheel_that_works(tmp_path, monkeypatch):
     assert "--blocks" in output_of(command, "plot", "--help", env={"PATH": "."})
     with pytest.raises(AssertionError, match="pip install matplotlib"):
         output_of(command, "plot", "a.tuff", "x")
-    needed = output_of(
-        "ldd", command, packages / "tuff/libtuff.so", "env/libexec/tuff/tuff-convert"
-    )
+    with pytest.raises(AssertionError, match=r"pip install .*cmake\.define\.TUFF_HDF5=ON"):
+        output_of(command, "convert", "a.tuff", "a.h5")
+    compiled = ("bin/tuff", "libtuff.so", "libexec/tuff/tuff-convert")
+    needed = output_of("ldd", *(packages / "tuff" / name for name in compiled))
     assert "libblosc" in needed
     assert "libmpi" not in needed
     assert "libhdf5" not in needed

@@ -24,9 +24,14 @@ bool hdf5_recognise(const char *path)
 }
 
 #ifndef TUFF_HAVE_HDF5
+static const char without_hdf5[] =
+    "this tuff was built without HDF5. For one that has it, install HDF5's headers (libhdf5-dev or "
+    "hdf5-devel), and in tuff's source folder run ./run install PREFIX, or "
+    "pip install --config-settings cmake.define.TUFF_HDF5=ON .";
+
 input *hdf5_open_input(const char *path)
 {
-    set_error("%s is an HDF5 file, and this tuff was built without HDF5", path);
+    set_error("%s is an HDF5 file, and %s", path, without_hdf5);
     return NULL;
 }
 
@@ -39,7 +44,7 @@ tuff_status hdf5_export(const char *input_path, const sink_plan *plan)
 sink *hdf5_create_sink(const sink_plan *plan)
 {
     (void)plan;
-    set_error("cannot write an HDF5 file: this tuff was built without HDF5");
+    set_error("cannot write an HDF5 file: %s", without_hdf5);
     return NULL;
 }
 #endif
