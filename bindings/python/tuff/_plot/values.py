@@ -14,7 +14,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from numpy.typing import NDArray
 
 from .._array import Array
-from .._axes import dimension_names, mesh_grid
+from .._axes import METRES, axes_of, dimension_names
 from .._elements import Kind
 from .._history import MEANING, differing, meaning_of
 from .._indexing import as_slice, select
@@ -57,12 +57,16 @@ class Dimension:
 def axis_names(variable: Variable) -> list[str]:
     if variable.kind is Kind.LOCAL_VALUE:
         return ["block"]
+    if axes := axes_of(variable):
+        return [axis.label for axis in axes]
     return [name or f"dimension {d}" for d, name in enumerate(dimension_names(variable))]
 
 
 def _dimensions(variable: Variable, ranges: tuple[range, ...], placed: bool) -> list[Dimension]:
     """Those that have more than one cell."""
-    grid: Any = (placed and mesh_grid(variable)) or [None] * variable.ndim
+    axes = (axes_of(variable) if placed else None) or ()
+    grid = [(a.origin, a.spacing) if a.dimension == METRES else None for a in axes]
+    grid = grid or [None] * variable.ndim
     return [Dimension(*d) for d in zip(axis_names(variable), ranges, grid) if len(d[1]) > 1]
 
 
