@@ -2,7 +2,7 @@
 include(CheckLanguage)
 check_language(Fortran)
 if(NOT CMAKE_Fortran_COMPILER)
-  message(STATUS "No Fortran compiler found: building without the Fortran module")
+  tuff_settle(FORTRAN "a Fortran compiler" FALSE)
   return()
 endif()
 enable_language(Fortran)
@@ -21,16 +21,17 @@ find_file(ISO_FORTRAN_BINDING_HEADER ISO_Fortran_binding.h NO_DEFAULT_PATH
                 ${CMAKE_Fortran_IMPLICIT_LINK_DIRECTORIES}
           PATH_SUFFIXES include ../include ../include/flang)
 
-if(NOT (TUFF_FORTRAN_HAS_DESCRIPTORS AND ISO_FORTRAN_BINDING_HEADER))
-  message(NOTICE "${CMAKE_Fortran_COMPILER} lacks Fortran 2018's C descriptors (gfortran has them "
-                 "from 12 on): building without the Fortran module")
-elseif(TUFF_SANITIZE AND NOT (CMAKE_C_COMPILER_ID STREQUAL GNU
-                              AND CMAKE_Fortran_COMPILER_ID STREQUAL GNU))
-  message(NOTICE "Only gcc and gfortran share sanitizers: building without the Fortran module")
+if(TUFF_SANITIZE AND NOT (CMAKE_C_COMPILER_ID STREQUAL GNU
+                          AND CMAKE_Fortran_COMPILER_ID STREQUAL GNU))
+  tuff_settle(FORTRAN "gcc and gfortran, since only they share sanitizers" FALSE)
 else()
-  set(TUFF_HAVE_FORTRAN ON)
+  tuff_settle(FORTRAN "a compiler with Fortran 2018's C descriptors, such as gfortran 12"
+              TUFF_FORTRAN_HAS_DESCRIPTORS AND ISO_FORTRAN_BINDING_HEADER)
+endif()
+if(TUFF_FORTRAN AND tuff_is_top_level)
   add_compile_options("$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-Wall;-Wextra;-Wpedantic;-std=f2018>")
-  if(TUFF_MPI AND TUFF_TESTS) # the library itself needs none of MPI's Fortran
-    find_package(MPI COMPONENTS C Fortran QUIET)
-  endif()
+endif()
+# For programs: the library itself needs none of MPI's Fortran.
+if(TUFF_FORTRAN AND TUFF_MPI AND (TUFF_TESTS OR NOT tuff_is_top_level))
+  find_package(MPI COMPONENTS C Fortran QUIET)
 endif()

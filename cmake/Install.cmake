@@ -8,26 +8,38 @@ foreach(kind LIBDIR INCLUDEDIR)
   string(REGEX REPLACE "/$" "" PKGCONFIG_TO_${kind} ${PKGCONFIG_TO_${kind}})
 endforeach()
 
+set(PKGCONFIG_NEEDS "")
+if(NOT BUILD_SHARED_LIBS)
+  include(cmake/StaticNeeds.cmake)
+endif()
+
 foreach(library IN LISTS tuff_libraries tuff_fortran_libraries)
   string(REPLACE _ - package ${library})
   # Programs find libtuff by their own run path, which does not reach their libraries' needs.
   set_property(TARGET ${library} APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
   install(TARGETS ${library} EXPORT ${package}-targets)
   install(EXPORT ${package}-targets NAMESPACE tuff:: DESTINATION ${package_dir})
-  if(library IN_LIST tuff_libraries)
-    install(FILES include/${library}.h TYPE INCLUDE)
-  endif()
   configure_file(cmake/${package}.pc.in ${package}.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${package}.pc DESTINATION ${pkgconfig_dir})
 endforeach()
 
+set(without_mpi "")
+if(NOT TUFF_MPI)
+  set(without_mpi PATTERN tuff_mpi.* EXCLUDE)
+endif()
+install(DIRECTORY include/ TYPE INCLUDE ${without_mpi})
+
 write_basic_package_version_file(tuff-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/tuff-config.cmake ${PROJECT_BINARY_DIR}/tuff-config-version.cmake
         DESTINATION ${package_dir})
+if(NOT tuff_is_top_level)
+  return()
+endif()
+
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC PATTERN *.in EXCLUDE)
 
-if(NOT CMAKE_CROSSCOMPILING AND NOT SKBUILD)
+if(TUFF_TOOLS AND NOT CMAKE_CROSSCOMPILING AND NOT SKBUILD)
   set(page ${PROJECT_BINARY_DIR}/tuff.1)
   add_custom_command(
     OUTPUT ${page}

@@ -1,3 +1,26 @@
+# A library for users, shared or static as BUILD_SHARED_LIBS says, which they know as tuff::NAME.
+function(tuff_add_library name)
+  add_library(${name} ${ARGN})
+  add_library(tuff::${name} ALIAS ${name})
+  set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION}
+                                           SOVERSION ${PROJECT_VERSION_MAJOR})
+  if(BUILD_SHARED_LIBS)
+    return()
+  endif()
+  # In an archive, hidden names such as file_open would clash with the program's. So its objects
+  # become one, in which those names are local. That also keeps the constructors.
+  set(whole ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+  add_custom_command(TARGET ${name} POST_BUILD VERBATIM
+    COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:${name}> -o ${whole}
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${whole}
+    COMMAND ${CMAKE_COMMAND} -E rm $<TARGET_FILE:${name}>
+    COMMAND ${CMAKE_AR} rcs $<TARGET_FILE:${name}> ${whole})
+endfunction()
+
+if(NOT BUILD_SHARED_LIBS)
+  add_compile_options(-fno-lto) # objcopy needs machine code
+endif()
+
 # tuff_core is the library with its internals, for tests and for commands that are about bytes.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      base/*.c io/*.c operators/*.c format/*.c journal/*.c engine/*.c)
@@ -16,24 +39,24 @@ if(TUFF_SANITIZE)
 endif()
 target_compile_options(tuff_core PRIVATE -fopenmp-simd) # only the pragma: no run-time library
 target_compile_options(tuff_core PRIVATE -ffp-contract=off) # the same bytes with and without FMA
-target_link_libraries(tuff_core PUBLIC PkgConfig::BLOSC PkgConfig::XXHASH Threads::Threads m)
+target_link_libraries(tuff_core PUBLIC PkgConfig::tuff_blosc PkgConfig::tuff_xxhash
+                                       Threads::Threads m)
 foreach(codec IN LISTS optional_codecs)
   target_compile_definitions(tuff_core PUBLIC TUFF_HAVE_${codec})
   target_include_directories(tuff_core SYSTEM PUBLIC ${${codec}_INCLUDE_DIR})
   target_link_libraries(tuff_core PUBLIC ${${codec}_LIBRARY})
 endforeach()
 
-add_library(tuff SHARED)
-target_link_libraries(tuff PRIVATE tuff_core)
+tuff_add_library(tuff)
+target_link_libraries(tuff PRIVATE $<BUILD_INTERFACE:tuff_core>)
 target_include_directories(tuff PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set(tuff_libraries tuff)
 
 if(TUFF_MPI)
-  add_library(tuff_mpi SHARED engine/ranks/mpi.c engine/ranks/mpi_family.c)
-  target_link_libraries(tuff_mpi PUBLIC tuff MPI::MPI_C PRIVATE m)
+  tuff_add_library(tuff_mpi engine/ranks/mpi.c engine/ranks/mpi_family.c)
+  # Once it is installed, tuff-config.cmake adds MPI, since only it knows the user's language.
+  target_link_libraries(tuff_mpi PUBLIC tuff PRIVATE $<BUILD_INTERFACE:MPI::MPI_C> m
+                        INTERFACE $<BUILD_INTERFACE:MPI::MPI_${tuff_user_language}>)
   list(APPEND tuff_libraries tuff_mpi)
 endif()
-
-set_target_properties(${tuff_libraries} PROPERTIES VERSION ${PROJECT_VERSION}
-                                                   SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -12,6 +12,8 @@ file(GLOB command_sources CONFIGURE_DEPENDS *.c ls/*.c repair/*.c profile/*.c tr
 add_executable(tuff_command ${command_sources})
 set_target_properties(tuff_command PROPERTIES OUTPUT_NAME tuff)
 target_compile_definitions(tuff_command PRIVATE TUFF_LIBEXEC_FROM_BIN="${libexec_from_bin}")
+list(JOIN tuff_features " " features)
+set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS TUFF_FEATURES="${features}")
 target_link_libraries(tuff_command PRIVATE tuff_tool_common tuff_core)
 install(TARGETS tuff_command)
 

@@ -46,7 +46,7 @@ static void print_help(FILE *out)
         fprintf(out, "  %-12s%s\n", subcommands[i].name, subcommands[i].summary);
     fputs("\n"
           "  --help      show this help; after a command, that command's\n"
-          "  --version   show the version\n",
+          "  --version   show the version, and what was built in\n",
           out);
 }
 
@@ -144,7 +144,7 @@ static int dispatch(int argc, char **argv)
     }
     const char *word = argv[1];
     if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0) {
-        printf("tuff %s\n", tuff_version());
+        printf("tuff %s\nbuilt with: %s\n", tuff_version(), TUFF_FEATURES);
         return CLI_OK;
     }
     if (strcmp(word, "--help") != 0 && strcmp(word, "-h") != 0 && strcmp(word, "help") != 0)

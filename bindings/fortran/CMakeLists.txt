@@ -4,24 +4,23 @@ include_directories(SYSTEM ${CMAKE_CURRENT_BINARY_DIR}/compiler)
 
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 set(module_dir ${CMAKE_INSTALL_INCLUDEDIR}/tuff) # pkg-config would drop -I/usr/include
-add_library(tuff_fortran SHARED tuff.f90 array.c call.c handles.c inquire.c open.c read.c values.c
-                                write.c)
+tuff_add_library(tuff_fortran tuff.f90 array.c call.c handles.c inquire.c open.c read.c values.c
+                              write.c)
 set_target_properties(tuff_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${modules})
 target_include_directories(tuff_fortran INTERFACE $<BUILD_INTERFACE:${modules}>
                                                   $<INSTALL_INTERFACE:${module_dir}>)
-target_link_libraries(tuff_fortran PRIVATE tuff Threads::Threads)
+target_link_libraries(tuff_fortran PRIVATE tuff $<BUILD_INTERFACE:Threads::Threads>)
 install(FILES ${modules}/tuff.mod DESTINATION ${module_dir})
 set(libraries tuff_fortran)
 
 if(TUFF_MPI)
-  add_library(tuff_fortran_mpi SHARED mpi.c)
-  # By its file: the target tuff_mpi would ask a Fortran project for MPI's C target.
+  tuff_add_library(tuff_fortran_mpi mpi.c)
   target_link_libraries(tuff_fortran_mpi PUBLIC tuff_fortran
-                        PRIVATE $<TARGET_LINKER_FILE:tuff_mpi> tuff MPI::MPI_C)
-  add_dependencies(tuff_fortran_mpi tuff_mpi)
+                        PRIVATE tuff_mpi $<BUILD_INTERFACE:MPI::MPI_C>)
+  if(MPI_Fortran_FOUND)
+    target_link_libraries(tuff_fortran_mpi INTERFACE $<BUILD_INTERFACE:MPI::MPI_Fortran>)
+  endif()
   list(APPEND libraries tuff_fortran_mpi)
 endif()
 
-set_target_properties(${libraries} PROPERTIES VERSION ${PROJECT_VERSION}
-                                              SOVERSION ${PROJECT_VERSION_MAJOR})
 set(tuff_fortran_libraries ${libraries} PARENT_SCOPE)

@@ -22,7 +22,7 @@ class Failures(Case):
         self.assertTrue(hit)
 
     def test_commands(self):
-        self.assertRegex(self.tuff("--version").stdout, r"^tuff \d+\.\d+\.\d+\n$")
+        self.assertRegex(self.tuff("--version").stdout, r"^tuff \d+\.\d+\.\d+\nbuilt with: blosc")
         self.assertIn("\n  ls ", self.tuff("--help").stdout)
         self.assertIn("-s, --start LIST", self.tuff("ls", "-h").stdout)
         self.assertEqual(self.tuff("help", "ls").stdout, self.tuff("ls", "--help").stdout)

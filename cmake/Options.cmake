@@ -1,0 +1,72 @@
+# What the user may choose. docs/tasks/install.md explains each option.
+
+# An option that is ON, OFF or AUTO. A parent project may also set it as a plain variable.
+macro(tuff_feature NAME help)
+  # In a folder that release 1.0.0 configured, an ON with this help stands for AUTO.
+  get_property(cached_help CACHE TUFF_${NAME} PROPERTY HELPSTRING)
+  if(TUFF_${NAME} AND cached_help MATCHES "if (it|a compiler) is found")
+    unset(TUFF_${NAME} CACHE)
+  endif()
+  if(NOT DEFINED TUFF_${NAME})
+    set(TUFF_${NAME} AUTO CACHE STRING "${help}: ON, OFF or AUTO")
+    set_property(CACHE TUFF_${NAME} PROPERTY STRINGS ON OFF AUTO)
+  endif()
+  string(TOUPPER "${TUFF_${NAME}}" TUFF_${NAME})
+endmacro()
+
+# Turns an option that is AUTO off, unless the condition that follows holds.
+macro(tuff_auto_only_if NAME)
+  if(TUFF_${NAME} STREQUAL "AUTO" AND NOT (${ARGN}))
+    set(TUFF_${NAME} OFF)
+  endif()
+endmacro()
+
+# Ends the search for a feature that is not OFF, whose success is the condition that follows.
+# TUFF_<NAME> and TUFF_HAVE_<NAME> then tell whether it is built, and `tuff --version` lists it.
+macro(tuff_settle NAME need)
+  if(${ARGN})
+    set(TUFF_${NAME} ON)
+    string(TOLOWER ${NAME} feature)
+    list(APPEND tuff_features ${feature})
+  elseif(TUFF_${NAME} STREQUAL "AUTO")
+    message(NOTICE "tuff: building without TUFF_${NAME}, which needs ${need}")
+    set(TUFF_${NAME} OFF)
+  else()
+    message(FATAL_ERROR "TUFF_${NAME} is on, but it needs ${need}. "
+                        "Install that, or configure with -DTUFF_${NAME}=OFF.")
+  endif()
+  set(TUFF_HAVE_${NAME} ${TUFF_${NAME}})
+endmacro()
+
+set(tuff_features blosc lorenzo)
+tuff_feature(MPI "Build libtuff_mpi")
+tuff_feature(HDF5 "Convert from and to HDF5")
+tuff_feature(ZFP "Compress with ZFP")
+tuff_feature(BZIP2 "Read ADIOS2's files that use bzip2")
+tuff_feature(BLOSC2 "Read ADIOS2's files that use C-Blosc2")
+tuff_feature(FORTRAN "Build the Fortran module")
+tuff_feature(TOOLS "Build the tuff command")
+tuff_feature(TESTS "Build tests, examples and benchmarks")
+option(TUFF_WERROR "Treat compiler warnings as errors" OFF)
+set(TUFF_CONNECTOR_HDF5 "" CACHE PATH "Build the HDF5 connector for the HDF5 at this prefix")
+set(TUFF_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+
+if(tuff_is_top_level)
+  option(BUILD_SHARED_LIBS "Build shared libraries rather than static ones" ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+endif()
+
+tuff_auto_only_if(TESTS tuff_is_top_level AND BUILD_SHARED_LIBS AND TUFF_TOOLS)
+tuff_auto_only_if(TOOLS tuff_is_top_level OR TUFF_TESTS OR TUFF_CONNECTOR_HDF5)
+tuff_auto_only_if(HDF5 TUFF_TOOLS)
+tuff_auto_only_if(FORTRAN NOT SKBUILD AND (tuff_is_top_level OR CMAKE_Fortran_COMPILER_LOADED))
+foreach(option TUFF_TESTS TUFF_HDF5 TUFF_CONNECTOR_HDF5)
+  if(${option} AND NOT TUFF_TOOLS)
+    message(FATAL_ERROR "${option} needs the tuff command: configure with -DTUFF_TOOLS=ON.")
+  endif()
+endforeach()
+if(TUFF_TESTS AND NOT BUILD_SHARED_LIBS)
+  message(WARNING "The tests that load or examine libtuff.so fail in a static build.")
+endif()

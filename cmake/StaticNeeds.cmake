@@ -1,0 +1,32 @@
+# A program that links a static libtuff must link what tuff_core does. This tells the installed
+# target, and sets PKGCONFIG_NEEDS. Libraries are named by their files, so users search for none.
+get_target_property(needs tuff_core LINK_LIBRARIES)
+list(TRANSFORM needs REPLACE "^Threads::Threads$" pthread)
+while(needs)
+  list(POP_FRONT needs need)
+  if(TARGET ${need})
+    foreach(property INTERFACE_LINK_LIBRARIES IMPORTED_LOCATION)
+      get_property(parts TARGET ${need} PROPERTY ${property})
+      list(PREPEND needs ${parts})
+    endforeach()
+    continue()
+  endif()
+
+  get_filename_component(folder ${need} DIRECTORY)
+  get_filename_component(real_file ${need} REALPATH)
+  if(real_file STREQUAL fetched_blosc2) # it moves with the prefix
+    set(need $<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/tuff/libblosc2.so)
+    set(folder "\${libdir}/tuff")
+  endif()
+  set_property(TARGET tuff APPEND PROPERTY INTERFACE_LINK_LIBRARIES $<INSTALL_INTERFACE:${need}>)
+
+  if(folder AND NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+    string(REPLACE " " "\\ " folder ${folder})
+    string(APPEND PKGCONFIG_NEEDS " -L${folder} -Wl,-rpath,${folder}")
+  endif()
+  string(REGEX REPLACE "^.*/lib([^/]+)\\.(so|a)$" "\\1" name ${need})
+  if(name MATCHES "^[^-/]")
+    string(PREPEND name -l)
+  endif()
+  string(APPEND PKGCONFIG_NEEDS " ${name}")
+endwhile()
