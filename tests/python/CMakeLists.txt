@@ -1,5 +1,6 @@
 set(python_environment TUFF_LIBRARY=$<TARGET_FILE:tuff> TUFF=$<TARGET_FILE:tuff_command>
-                       TUFF_OPTIONS= SANITIZE=${TUFF_SANITIZE} WITH_HDF5=$<BOOL:${TUFF_HDF5}>)
+                       TUFF_OPTIONS= SANITIZE=${TUFF_SANITIZE} WITH_HDF5=$<BOOL:${TUFF_HDF5}>
+                       WITH_ZFP=$<BOOL:${TUFF_HAVE_ZFP}>)
 if(TUFF_MPI)
   add_executable(python_integers integers.c)
   set_target_properties(python_integers PROPERTIES RUNTIME_OUTPUT_DIRECTORY
