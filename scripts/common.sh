@@ -19,6 +19,8 @@ source "$root/scripts/peers.sh"
 source "$root/scripts/connector.sh"
 # shellcheck source=scripts/tests.sh
 source "$root/scripts/tests.sh"
+# shellcheck source=scripts/releases.sh
+source "$root/scripts/releases.sh"
 # shellcheck source=scripts/fuzz.sh
 source "$root/scripts/fuzz.sh"
 # shellcheck source=scripts/wheel.sh
