@@ -86,13 +86,7 @@ bool view_is_dense(const view *v, int ndim, const uint64_t *count)
 
 enum { SHORT_ROW_BYTES = 1024 };
 
-typedef struct copy_loop {
-    uint64_t count, in_stride, out_stride, done;
-} copy_loop;
-
-/* Fastest first, without dimensions of 1, and with those that continue each other fused. */
-static int plan_loops(int ndim, const uint64_t *count, const view *from, const view *to,
-                      copy_loop *loops)
+int plan_loops(int ndim, const uint64_t *count, const view *from, const view *to, copy_loop *loops)
 {
     int last = 0;
     loops[0] = (copy_loop){1, type_size(from->type), type_size(to->type), 0};
@@ -137,23 +131,14 @@ tuff_status copy_box(int ndim, const uint64_t *count, const view *from, const ui
     size_t size = type_size(to->type);
     bool short_rows = depth > 1 && from->type == to->type && loops[0].in_stride == size &&
                       loops[0].out_stride == size && loops[0].count * size <= SHORT_ROW_BYTES;
-    for (;;) {
+    do {
         if (short_rows)
             copy_short_rows(in, out, loops[0].count * size, &loops[1], depth > 2);
         else
             TRY(convert_row(from->type, in, loops[0].in_stride, to->type, out, loops[0].out_stride,
                             loops[0].count));
-        copy_loop *loop = &loops[1 + short_rows];
-        for (; loop < loops + depth && ++loop->done == loop->count; loop++) {
-            in -= (loop->count - 1) * loop->in_stride;
-            out -= (loop->count - 1) * loop->out_stride;
-            loop->done = 0;
-        }
-        if (loop == loops + depth)
-            return TUFF_OK;
-        in += loop->in_stride;
-        out += loop->out_stride;
-    }
+    } while (advance_loops(&loops[1 + short_rows], loops + depth, &in, &out));
+    return TUFF_OK;
 }
 
 void tiling_init(tiling *t, int ndim, const uint64_t *count, const uint64_t *tile)

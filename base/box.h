@@ -51,6 +51,30 @@ bool view_is_dense(const view *v, int ndim, const uint64_t *count);
 CHECKED tuff_status copy_box(int ndim, const uint64_t *count, const view *from, const uint8_t *in,
                              const view *to, uint8_t *out);
 
+typedef struct copy_loop {
+    uint64_t count, in_stride, out_stride, done;
+} copy_loop;
+
+/* The nested loops that copy a box: fastest first, without dimensions of 1, and with those that
+ * continue each other fused. Returns their number, at least 1. */
+int plan_loops(int ndim, const uint64_t *count, const view *from, const view *to, copy_loop *loops);
+
+/* Moves in and out to the next turn of the loops from `loop` on; false after the last. */
+static inline bool advance_loops(copy_loop *loop, const copy_loop *end, const uint8_t **in,
+                                 uint8_t **out)
+{
+    for (; loop < end && ++loop->done == loop->count; loop++) {
+        *in -= (loop->count - 1) * loop->in_stride;
+        *out -= (loop->count - 1) * loop->out_stride;
+        loop->done = 0;
+    }
+    if (loop == end)
+        return false;
+    *in += loop->in_stride;
+    *out += loop->out_stride;
+    return true;
+}
+
 /* A box that is not empty, cut from its corner into a grid of tiles, numbered in C order. */
 typedef struct tiling {
     int ndim;

@@ -36,6 +36,13 @@ void add_error_context(const char *format, ...)
     set_error("%s: %s", context, message);
 }
 
+tuff_status callback_result(const char *callback, tuff_status status)
+{
+    if (status != TUFF_OK)
+        set_error("its %s failed%s%s", callback, *message ? ": " : "", message);
+    return status;
+}
+
 tuff_status save_error(saved_error *saved, tuff_status status)
 {
     if (status != TUFF_OK && saved->status == TUFF_OK) {

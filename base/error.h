@@ -36,6 +36,10 @@ PRINTF_LIKE(1) void add_error_context(const char *format, ...);
             return fail(TUFF_ERR_ARGUMENT, "%s is NULL", #pointer);                                \
     } while (0)
 
+/* Passes on the status of a caller's callback. After a failure, the message names it, and goes on
+ * with what tuff's calls in it have left. */
+tuff_status callback_result(const char *callback, tuff_status status);
+
 /* A failure, kept for another time or thread. */
 typedef struct saved_error {
     tuff_status status;

@@ -104,6 +104,37 @@ tuff_status parallel_for(size_t count, int threads, loop_body body, void *contex
     return first_failure_end(&l.failure);
 }
 
+typedef struct side_job {
+    tuff_status (*body)(void *context);
+    void *context;
+    saved_error failure;
+} side_job;
+
+static void *run_side_job(void *argument)
+{
+    side_job *job = argument;
+    save_error(&job->failure, job->body(job->context));
+    return NULL;
+}
+
+tuff_status run_beside(tuff_status (*other)(void *), tuff_status (*own)(void *), void *context,
+                       uint64_t bytes)
+{
+    enum { WORTH_A_THREAD = 128 << 10 };
+    side_job job = {other, context, {.status = TUFF_OK}};
+    saved_error own_failure = {.status = TUFF_OK};
+    pthread_t thread;
+    bool has_thread = bytes >= WORTH_A_THREAD && threads_with_room(2) == 2 &&
+                      start_thread(&thread, run_side_job, &job);
+    save_error(&own_failure, own(context));
+    if (has_thread)
+        pthread_join(thread, NULL);
+    else
+        run_side_job(&job);
+    TRY(restore_error(&job.failure));
+    return restore_error(&own_failure);
+}
+
 /* The cores that a container's CPU quota amounts to, or UINT64_MAX. */
 static uint64_t quota_cores(void)
 {

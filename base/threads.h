@@ -30,6 +30,11 @@ typedef tuff_status (*loop_body)(void *context, size_t index, int worker);
 
 /* Runs body for each index below count, and stops at the failure with the lowest index. */
 CHECKED tuff_status parallel_for(size_t count, int threads, loop_body body, void *context);
+/* Runs `own` on this thread, and `other` meanwhile on another; or afterwards, if there is none to
+ * be had or they work on too few bytes. Both run whatever happens; a failure of `other` counts
+ * first. */
+CHECKED tuff_status run_beside(tuff_status (*other)(void *context),
+                               tuff_status (*own)(void *context), void *context, uint64_t bytes);
 /* This process's share of the cores, on a node with that many ranks. */
 int available_cores(int node_ranks);
 

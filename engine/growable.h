@@ -19,6 +19,7 @@
         tuff_comm:           END_OF(tuff_comm, any_thread),                                        \
         tuff_counters:       END_OF(tuff_counters, operator_bytes),                                \
         tuff_dataset_info:   END_OF(tuff_dataset_info, closed),                                    \
+        tuff_memory_space:   END_OF(tuff_memory_space, release),                                   \
         tuff_observer:       END_OF(tuff_observer, progress),                                      \
         tuff_request:        END_OF(tuff_request, out),                                            \
         tuff_selection:      END_OF(tuff_selection, memory_start),                                 \

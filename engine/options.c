@@ -260,7 +260,7 @@ static const option_key keys[] = {
     {"static", set_static, "off", "on or off", FOR_VARIABLE, true},
     {"sync", set_sync, "step", "step, close or none", FOR_WRITER, false},
     {"subfiles", set_subfiles, "auto", "auto or a number from 1", FOR_WRITER, false},
-    {"memory", set_memory, "auto", "auto or a size such as 32MiB", FOR_WRITER, false},
+    {"memory", set_memory, "auto", "auto or a size such as 32MiB", FOR_DATASET, false},
     {"async", set_async, "off", "on or off", FOR_WRITER, false},
     {"counters", set_counters, "on", "on or off", FOR_WRITER, false},
     {"trace", set_trace, "off", "on or off", FOR_WRITER, false},
@@ -419,7 +419,7 @@ tuff_status parse_dataset_options(const char *text, option_user user, settings *
         return rc;
     }
     TRY(keep_safeguards(o, text, user));
-    return check_memory(o);
+    return user == FOR_WRITER ? check_memory(o) : TUFF_OK;
 }
 
 tuff_status parse_variable_options(const char *text, settings *o)

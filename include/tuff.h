@@ -108,6 +108,38 @@ TUFF_API uint64_t tuff_strings_count(const tuff_strings *strings);
 TUFF_API const char *tuff_strings_get(const tuff_strings *strings, uint64_t index);
 TUFF_API void tuff_strings_free(tuff_strings *strings);
 
+/* ---- Memory that the host cannot touch, such as a GPU's (docs/tasks/gpu.md) --------------- */
+
+/* A copy of `planes` planes, each of `rows` rows, each of row_bytes consecutive bytes. A pitch is
+ * the bytes from the start of one row or plane to that of the next. A plane's pitch is a multiple
+ * of a row's. With one row there is one plane; with more, a row's pitch is below 2^31. */
+typedef struct tuff_copy {
+    uint64_t struct_size;
+    void *to;
+    const void *from;
+    uint64_t row_bytes, rows, planes;
+    uint64_t to_row_pitch, to_plane_pitch;
+    uint64_t from_row_pitch, from_plane_pitch;
+    /* A callback that fails may point this to the cause; the text must outlive the callback. */
+    const char *error;
+} tuff_copy;
+
+/* How cells get from a device to the host and back. tuff_cuda.h and tuff_hip.h fill it. All
+ * callbacks run on the thread that has called tuff, during that call, and must not use the writer.
+ */
+typedef struct tuff_memory_space {
+    uint64_t struct_size;
+    void *context;
+    /* Both return once the copy is complete. Its host side may be any memory, pinned or not. Puts
+     * need only the first, and reads only the second. A failure is returned by the put or read. */
+    tuff_status (*to_host)(void *context, tuff_copy *copy);
+    tuff_status (*to_device)(void *context, tuff_copy *copy);
+    /* Optional: pinned host memory, aligned as malloc's is. After NULL, tuff uses its own. A writer
+     * may keep such memory until it closes, so context must be valid until then. */
+    void *(*allocate)(void *context, uint64_t size);
+    void (*release)(void *context, void *memory);
+} tuff_memory_space;
+
 /* ---- Writing ---------------------------------------------------------------------------- */
 
 /* Opens a serial writer. The parent of path must exist. Something at path that is neither a tuff
@@ -155,10 +187,14 @@ TUFF_API tuff_status tuff_put_from(tuff_var *var, const uint64_t *start, const u
 typedef tuff_status (*tuff_producer)(void *context, const uint64_t *start, const uint64_t *count,
                                      void *out);
 /* As tuff_put, for an array's block that is not in memory: produce is asked for each part once, a
- * few MiB at a time, and must not use the writer. If it fails, its status is returned and the
- * block is left out. */
+ * few MiB at a time, on the calling thread, and must not use the writer. Meanwhile another thread
+ * writes the part before. If produce fails, its status is returned and the block is left out. */
 TUFF_API tuff_status tuff_put_streamed(tuff_var *var, const uint64_t *start, const uint64_t *count,
                                        tuff_producer produce, void *context);
+/* From now on, the data of this variable's tuff_put and tuff_put_from lies in that memory space,
+ * which is copied; with NULL, in the host's memory again. A put returns once it has no more need of
+ * the data. If a copy fails, its status is returned and the block is left out. */
+TUFF_API tuff_status tuff_set_memory_space(tuff_var *var, const tuff_memory_space *memory_space);
 /* Puts a value of type TUFF_STRING. */
 TUFF_API tuff_status tuff_put_string(tuff_var *var, const char *text);
 
@@ -335,6 +371,7 @@ typedef struct tuff_selection {
     const uint64_t *stride;       /* NULL: ones */
     const uint64_t *memory_shape; /* NULL, or out has this shape, and other cells are untouched */
     const uint64_t *memory_start; /* where the cells go in memory_shape; NULL: zeros */
+    const tuff_memory_space *memory_space; /* where out lies; NULL: in the host's memory */
 } tuff_selection;
 
 /* As tuff_read, for any selection and for step_count steps, which follow each other in out. The
@@ -342,6 +379,18 @@ typedef struct tuff_selection {
 TUFF_API tuff_status tuff_read_selection(tuff_reader *reader, const char *name, uint64_t first_step,
                                          uint64_t step_count, const tuff_selection *selection,
                                          tuff_type type, void *out);
+
+/* Takes a box of a selection, whose cells are valid during the call; start counts selected cells
+ * from the selection's corner. */
+typedef tuff_status (*tuff_consumer)(void *context, const uint64_t *start, const uint64_t *count,
+                                     const void *cells);
+/* As tuff_read_selection for one step, without a buffer for it all: consume is given each part
+ * once, in any order, a few MiB or one tile at a time, on the calling thread. Meanwhile other
+ * threads read the next part. If consume fails, the read ends with its status. The selection's
+ * three memory fields must be NULL. */
+TUFF_API tuff_status tuff_read_streamed(tuff_reader *reader, const char *name, uint64_t step,
+                                        const tuff_selection *selection, tuff_type type,
+                                        tuff_consumer consume, void *context);
 
 /* Reads from a block of an array that this rank has put in the open step. The selection is
  * in_block, and counts this rank's puts of the variable. With async=on, it waits until the rank's

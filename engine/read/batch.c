@@ -19,12 +19,15 @@ static tuff_request *request_at(const batch *b, size_t index)
     return (tuff_request *)(void *)(b->requests + index * b->stride);
 }
 
-static bool is_large(const batch *b, size_t index)
+/* Also one into a memory space, whose callbacks belong to the calling thread. */
+static bool runs_alone(const batch *b, size_t index)
 {
     const tuff_request *request = request_at(b, index);
     const tuff_selection *s = request->selection;
     if (!IS_SIZED(s) || !s->count || s->ndim < 0 || s->ndim > TUFF_MAX_DIMS)
         return false;
+    if (s->struct_size >= END_OF(tuff_selection, memory_space) && s->memory_space)
+        return true;
     return box_cells(s->ndim, s->count) * tuff_type_size(request->type) >=
            BUSY_BYTES * b->reader->options.threads;
 }
@@ -38,10 +41,10 @@ static void run(batch *b, size_t index, int threads)
         first_failure_note(&b->failure, index, rc);
 }
 
-static tuff_status run_if_small(void *context, size_t index, int worker)
+static tuff_status run_if_shared(void *context, size_t index, int worker)
 {
     (void)worker;
-    if (!is_large(context, index))
+    if (!runs_alone(context, index))
         run(context, index, 1);
     return TUFF_OK;
 }
@@ -55,9 +58,9 @@ tuff_status tuff_read_batch(tuff_reader *reader, tuff_request *requests, uint64_
     batch b = {reader, (uint8_t *)requests, requests->struct_size, NO_FAILURE_YET};
     int threads = (int)reader->options.threads;
     for (size_t i = 0; i < count; i++)
-        if (count == 1 || is_large(&b, i))
+        if (count == 1 || runs_alone(&b, i))
             run(&b, i, threads);
-    tuff_status rc = count == 1 ? TUFF_OK : parallel_for(count, threads, run_if_small, &b);
+    tuff_status rc = count == 1 ? TUFF_OK : parallel_for(count, threads, run_if_shared, &b);
     TRY(first_failure_end(&b.failure));
     return rc;
 }

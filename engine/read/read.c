@@ -5,8 +5,9 @@
 
 #include "base/string_list.h"
 #include "base/text.h"
-#include "engine/growable.h"
+#include "engine/memory_space.h"
 #include "engine/names.h"
+#include "engine/read/stream.h"
 
 /* Up to this size, a range of steps goes through a buffer rather than being checked first. */
 enum { BUFFERED_STEP_BYTES = 4 << 20 };
@@ -126,7 +127,9 @@ typedef struct reading {
     const tuff_selection *selection;
     tuff_type type;
     int threads;
-    bool only_check; /* finds what would keep the read from starting, and writes nothing */
+    bool only_check;       /* finds what would keep the read from starting, and writes nothing */
+    tuff_consumer consume; /* if not NULL, it takes the place of out */
+    void *context;
 } reading;
 
 static tuff_status read_array(const reading *job, open_table *t, const resolved *r, const view *out)
@@ -150,31 +153,56 @@ static tuff_status read_array(const reading *job, open_table *t, const resolved 
     return rc;
 }
 
+static tuff_status read_cells(const reading *job, open_table *t, const resolved *r, const view *out)
+{
+    if (!is_value(t->table.def.kind))
+        return read_array(job, t, r, out);
+    view values;
+    values.data = t->table.values.data;
+    values.type = t->table.def.type;
+    lattice_view(&r->cells, zero_dims, zero_dims, t->table.shape, &values);
+    return copy_box(r->cells.ndim, r->cells.count, &values, values.data, out, out->data);
+}
+
+typedef struct streamed_read {
+    const reading *job;
+    open_table *table;
+    uint64_t only_solid;
+} streamed_read;
+
+static tuff_status read_part(const void *context, const lattice *part, const view *out)
+{
+    const streamed_read *s = context;
+    return read_cells(s->job, s->table, &(resolved){false, s->only_solid, *part}, out);
+}
+
 static tuff_status read_table(const reading *job, open_table *t, uint8_t *out)
 {
     const tuff_selection *s = job->selection;
     resolved r;
-    view to, values;
+    view to;
+    tuff_memory_space space;
     TRY(resolve(&t->table, s, &r));
     if (r.empty)
         return TUFF_OK;
+    streamed_read parts = {job, t, r.only_solid};
+    cell_stream stream = {job->reader, t, &r.cells, r.only_solid, job->type, read_part, &parts};
+    if (job->consume)
+        return stream_to_consumer(&stream, job->consume, job->context);
     REQUIRE(out);
     TRY(view_in_memory(&to, out, job->type, s->ndim, s->count, s->memory_shape, s->memory_start));
+    if (s->memory_space)
+        TRY(take_memory_space(s->memory_space, TO_DEVICE, &space));
     if (job->only_check)
         return TUFF_OK;
-    if (!is_value(t->table.def.kind))
-        return read_array(job, t, &r, &to);
-    values.data = t->table.values.data;
-    values.type = t->table.def.type;
-    lattice_view(&r.cells, zero_dims, zero_dims, t->table.shape, &values);
-    return copy_box(s->ndim, s->count, &values, values.data, &to, to.data);
+    return s->memory_space ? stream_to_space(&stream, &space, &to) : read_cells(job, t, &r, &to);
 }
 
 tuff_status read_in_block(source *from, open_table *t, const tuff_selection *selection,
                           tuff_type type, int threads, void *out)
 {
-    return read_table(&(reading){&(tuff_reader){.source = from}, selection, type, threads, false},
-                      t, out);
+    return read_table(
+        &(reading){&(tuff_reader){.source = from}, selection, type, .threads = threads}, t, out);
 }
 
 /* Reads a global value from step `first` of the request on, as far as the format has a quick way,
@@ -186,7 +214,8 @@ static void read_history(const reading *job, const tuff_request *request, tuff_t
     uint64_t step = request->first_step + first, size = type_size(stored);
     uint64_t steps = min_u64(request->step_count - first, MOST_HISTORY_STEPS);
     done->size = 0;
-    if (!r->source->ops->read_history || steps < LEAST_HISTORY_STEPS || !buffer_reset(done, steps))
+    if (!r->source->ops->read_history || job->selection->memory_space ||
+        steps < LEAST_HISTORY_STEPS || !buffer_reset(done, steps))
         return;
     value_history h = {request->name,
                        stored,
@@ -232,6 +261,28 @@ static tuff_status read_steps(const reading *job, const tuff_request *request, u
     return rc;
 }
 
+static tuff_status read_steps_through_buffer(reading job, const tuff_request *request,
+                                             uint64_t step_bytes)
+{
+    tuff_selection on_host = *job.selection;
+    tuff_memory_space space;
+    bool has_space = on_host.memory_space;
+    if (has_space)
+        TRY(take_memory_space(on_host.memory_space, TO_DEVICE, &space));
+    on_host.memory_space = NULL;
+    job.selection = &on_host;
+    uint64_t bytes = step_bytes * request->step_count;
+    view from = {malloc(bytes), TUFF_UINT8, {1}}, to = {request->out, TUFF_UINT8, {1}};
+    tuff_status rc = from.data ? read_steps(&job, request, from.data, step_bytes) : out_of_memory();
+    if (rc == TUFF_OK && has_space)
+        rc = reader_result(job.reader, "variable", request->name, request->first_step,
+                           space_copy(&space, TO_DEVICE, 1, &bytes, &from, &to));
+    else if (rc == TUFF_OK)
+        memcpy(to.data, from.data, bytes);
+    free(from.data);
+    return rc;
+}
+
 /* Leaves out as it is unless every step has the selection. */
 static tuff_status read_several_steps(reading *job, const tuff_request *request)
 {
@@ -244,12 +295,7 @@ static tuff_status read_several_steps(reading *job, const tuff_request *request)
     if (!s->memory_shape && step_bytes &&
         !__builtin_mul_overflow(step_bytes, request->step_count, &bytes) &&
         bytes <= BUFFERED_STEP_BYTES && box_size_fits(s->ndim, shape, type_size(job->type))) {
-        uint8_t *cells = malloc(bytes);
-        tuff_status rc = cells ? read_steps(job, request, cells, step_bytes) : out_of_memory();
-        if (rc == TUFF_OK)
-            memcpy(request->out, cells, bytes);
-        free(cells);
-        return rc;
+        return read_steps_through_buffer(*job, request, step_bytes);
     }
     job->only_check = true;
     TRY(read_steps(job, request, request->out, 0));
@@ -258,16 +304,22 @@ static tuff_status read_several_steps(reading *job, const tuff_request *request)
     return read_steps(job, request, request->out, step_bytes);
 }
 
-tuff_status run_request(tuff_reader *reader, const tuff_request *request, int threads)
+static tuff_status take_selection(const tuff_selection *selection, tuff_type type,
+                                  tuff_selection *own)
 {
-    const tuff_selection *selection = request->selection;
     REQUIRE_STRUCT(selection);
-    TRY(check_numeric(request->type));
+    TRY(check_numeric(type));
     if (selection->ndim != 0)
         REQUIRE(selection->count);
+    STRUCT_IN(own, selection);
+    return TUFF_OK;
+}
+
+tuff_status run_request(tuff_reader *reader, const tuff_request *request, int threads)
+{
     tuff_selection own;
-    STRUCT_IN(&own, selection);
-    reading job = {reader, &own, request->type, threads, false};
+    TRY(take_selection(request->selection, request->type, &own));
+    reading job = {reader, &own, request->type, .threads = threads};
     return request->step_count > 1 ? read_several_steps(&job, request)
                                    : read_steps(&job, request, request->out, 0);
 }
@@ -280,6 +332,21 @@ tuff_status tuff_read_selection(tuff_reader *reader, const char *name, uint64_t 
     tuff_request request = {sizeof request, name, first_step, step_count,
                             selection,      type, .out = out};
     return run_request(reader, &request, (int)reader->options.threads);
+}
+
+tuff_status tuff_read_streamed(tuff_reader *reader, const char *name, uint64_t step,
+                               const tuff_selection *selection, tuff_type type,
+                               tuff_consumer consume, void *context)
+{
+    REQUIRE(reader);
+    REQUIRE(consume);
+    tuff_selection own;
+    TRY(take_selection(selection, type, &own));
+    if (own.memory_shape || own.memory_start || own.memory_space)
+        return fail(TUFF_ERR_ARGUMENT,
+                    "a streamed read takes no memory_shape, memory_start or memory_space");
+    reading job = {reader, &own, type, (int)reader->options.threads, false, consume, context};
+    return read_steps(&job, &(tuff_request){.name = name, step, 1}, NULL, 0);
 }
 
 tuff_status tuff_read(tuff_reader *reader, const char *name, uint64_t step, int32_t ndim,
@@ -302,7 +369,7 @@ static tuff_status read_whole_block(tuff_reader *reader, open_table *t, uint64_t
                     "is %" PRIu64,
                     block, box_cells(ndim, count), capacity);
     tuff_selection whole = {sizeof whole, ndim, true, block, .count = count};
-    return read_table(&(reading){reader, &whole, type, (int)reader->options.threads, false}, t,
+    return read_table(&(reading){reader, &whole, type, .threads = (int)reader->options.threads}, t,
                       out);
 }
 

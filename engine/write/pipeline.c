@@ -26,7 +26,8 @@ typedef struct task {
  * consumed <= released <= written <= consumed + capacity. */
 struct pipeline {
     block_writer *blocks;
-    uint8_t *pool;
+    host_buffer memory;
+    uint8_t *pool; /* in that memory */
     size_t capacity;
     uint64_t written, known_consumed; /* the caller's own */
     pthread_t thread;
@@ -98,7 +99,7 @@ static void free_pipeline(pipeline *p)
 {
     pthread_mutex_destroy(&p->lock);
     pthread_cond_destroy(&p->changed);
-    free(p->pool);
+    host_buffer_free(&p->memory);
     free(p);
 }
 
@@ -109,7 +110,7 @@ tuff_status pipeline_start(block_writer *blocks, size_t pool_bytes, pipeline **s
         return out_of_memory();
     *p = (pipeline){blocks, .capacity = pool_bytes / PAGE_BYTES * PAGE_BYTES,
                     .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    p->pool = aligned_alloc(PAGE_BYTES, max_u64(p->capacity, PAGE_BYTES));
+    p->pool = p->memory.data = aligned_alloc(PAGE_BYTES, max_u64(p->capacity, PAGE_BYTES));
     if (!p->pool || !start_thread(&p->thread, run, p)) {
         free_pipeline(p);
         return fail(TUFF_ERR_MEMORY, "async=on: no thread, or no pool of %zu bytes", pool_bytes);
@@ -120,6 +121,13 @@ tuff_status pipeline_start(block_writer *blocks, size_t pool_bytes, pipeline **s
     pthread_setschedparam(p->thread, SCHED_BATCH, &(struct sched_param){0});
     *started = p;
     return TUFF_OK;
+}
+
+void pipeline_pin(pipeline *p, const tuff_memory_space *space)
+{
+    pipeline_drain(p, WRITE_WAITING); /* it keeps a failure for the commit */
+    if (p->capacity && host_buffer_pin(&p->memory, space, p->capacity + CACHE_LINE))
+        p->pool = cache_aligned(p->memory.data);
 }
 
 void pipeline_stop(pipeline *p)
@@ -192,13 +200,31 @@ static task *allocate_task(pipeline *p, size_t size)
     return task_at(p, p->written - size);
 }
 
+/* A memory space is asked for all at once. After a refusal, the task is padding. */
+static tuff_status produce_into(task *t, block_input *input, uint8_t *cells)
+{
+    int ndim = t->def->ndim;
+    uint64_t start[TUFF_MAX_DIMS], count[TUFF_MAX_DIMS], size = type_size(t->def->type);
+    tiling slabs;
+    choose_run_tile(ndim, t->count, NULL, input->space ? INT64_MAX : SLAB_BYTES / size, count);
+    tiling_init(&slabs, ndim, t->count, count);
+    for (uint64_t i = 0; i < slabs.tiles && input->refusal == TUFF_OK; i++) {
+        uint64_t bytes = tiling_box(&slabs, i, start, count) * size;
+        input->refusal = input->produce(input->context, start, count, cells);
+        cells += bytes;
+    }
+    if (input->refusal != TUFF_OK)
+        t->def = NULL;
+    return input->refusal;
+}
+
 tuff_status pipeline_put(pipeline *p, block_input *input, const tile_settings *settings,
                          buffer *records)
 {
     const definition *def = input->def;
     size_t bytes = box_cells(def->ndim, input->count) * type_size(def->type);
     size_t size = header_size(def) + whole_lines(bytes);
-    if (!input->cells || size > p->capacity) {
+    if (size > p->capacity) {
         TRY(pipeline_drain(p, WRITE_WAITING));
         return block_writer_put(p->blocks, input, settings, records);
     }
@@ -206,6 +232,8 @@ tuff_status pipeline_put(pipeline *p, block_input *input, const tile_settings *s
     *t = (task){size, def, settings, records};
     memcpy(t->count, input->count, (size_t)def->ndim * sizeof *t->count);
     uint8_t *cells = (uint8_t *)t + header_size(def);
+    if (!input->cells)
+        return produce_into(t, input, cells);
     if (p->written - size > p->step_end + CACHED_BYTES &&
         view_is_dense(input->cells, def->ndim, t->count)) {
         copy_past_cache(cells, input->cells->data, bytes);

@@ -15,6 +15,8 @@ typedef tuff_status (*step_finisher)(void *context, tuff_status blocks);
 
 /* From now on the block writer is the thread's, but for the time after pipeline_drain. */
 CHECKED tuff_status pipeline_start(block_writer *blocks, size_t pool_bytes, pipeline **started);
+/* Waits until the pool is empty, and replaces it by pinned memory if the space gives that much. */
+void pipeline_pin(pipeline *p, const tuff_memory_space *space);
 /* Drops the blocks that the thread has not been given. NULL is allowed. */
 void pipeline_stop(pipeline *p);
 

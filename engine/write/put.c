@@ -1,10 +1,12 @@
 /* Adding blocks to the open step. */
+#include "engine/memory_space.h"
 #include "engine/write/writer.h"
 
 typedef struct put_request {
     const uint64_t *start, *count, *memory_shape, *memory_start;
     const void *data;
-    block_input input;
+    tuff_producer produce;
+    void *context;
     bool is_string, is_streamed;
     uint64_t bytes; /* that were put */
 } put_request;
@@ -53,36 +55,58 @@ static tuff_status check_place(const tuff_var *var, const uint64_t *start, const
     return check_box_size("count", def->ndim, count, type_size(def->type));
 }
 
-static tuff_status put_solid(tuff_var *var, put_request *request)
-{
-    const void *data = request->data;
-    block_input *input = &request->input;
+typedef struct device_block {
+    const tuff_var *var;
     view cells;
-    TRY(check_place(var, request->start, request->count));
-    if (request->is_streamed) {
-        tuff_producer produce = input->produce;
-        REQUIRE(produce);
-    } else {
-        REQUIRE(data);
-        if (request->memory_shape || request->memory_start)
-            TRY(view_in_memory(&cells, data, var->def.type, var->def.ndim, request->count,
-                               request->memory_shape, request->memory_start));
-        else
-            view_dense(&cells, data, var->def.type, var->def.ndim, request->count);
-    }
-    TRY(for_good(var, var_entry(var)));
-    input->def = &var->def;
-    input->count = request->count;
-    input->cells = request->is_streamed ? NULL : &cells;
+} device_block;
+
+static tuff_status copy_from_device(void *context, const uint64_t *start, const uint64_t *count,
+                                    void *out)
+{
+    const device_block *block = context;
+    int ndim = block->var->def.ndim;
+    view from = block->cells, to;
+    from.data = view_at(&from, ndim, start);
+    view_dense(&to, out, from.type, ndim, count);
+    return space_copy(&block->var->space, TO_HOST, ndim, count, &from, &to);
+}
+
+static tuff_status write_block(tuff_var *var, block_input *input)
+{
     tuff_writer *w = var->writer;
     tuff_status rc = w->pipeline
                          ? pipeline_put(w->pipeline, input, &var->tiles, &var->entry->records)
                          : block_writer_put(&w->blocks, input, &var->tiles, &var->entry->records);
-    input->cells = NULL;
-    if (input->refusal != TUFF_OK)
-        return fail(rc, "its producer failed%s%s", *tuff_error_message() ? ": " : "",
-                    tuff_error_message());
-    return for_good(var, rc);
+    if (input->refusal == TUFF_OK)
+        return for_good(var, rc);
+    return input->space ? rc : callback_result("producer", rc);
+}
+
+static tuff_status put_solid(tuff_var *var, put_request *request)
+{
+    const void *data = request->data;
+    tuff_producer produce = request->produce;
+    block_input input = {&var->def, request->count, .produce = produce, request->context};
+    device_block block;
+    block.var = var;
+    TRY(check_place(var, request->start, request->count));
+    if (request->is_streamed) {
+        REQUIRE(produce);
+    } else {
+        REQUIRE(data);
+        if (request->memory_shape || request->memory_start)
+            TRY(view_in_memory(&block.cells, data, var->def.type, var->def.ndim, request->count,
+                               request->memory_shape, request->memory_start));
+        else
+            view_dense(&block.cells, data, var->def.type, var->def.ndim, request->count);
+        if (var->has_space)
+            input = (block_input){&var->def, request->count, NULL,   copy_from_device,
+                                  &block,    &var->space,    TUFF_OK};
+        else
+            input.cells = &block.cells;
+    }
+    TRY(for_good(var, var_entry(var)));
+    return write_block(var, &input);
 }
 
 static tuff_status put_array(tuff_var *var, put_request *request)
@@ -116,6 +140,12 @@ static tuff_status put_block(tuff_var *var, put_request *request)
         return fail(TUFF_ERR_ARGUMENT, "a value cannot be streamed");
     REQUIRE(data);
     request->bytes = request->is_string ? strlen(data) : type_size(type);
+    tuff_element element;
+    if (var->has_space && !request->is_string) {
+        device_block value = {var, {(uint8_t *)data, type, {0}}};
+        TRY(copy_from_device(&value, zero_dims, zero_dims, &element));
+        data = &element;
+    }
     return for_good(var, put_value(var, data, request->bytes + request->is_string));
 }
 
@@ -160,8 +190,22 @@ tuff_status tuff_put_streamed(tuff_var *var, const uint64_t *start, const uint64
 {
     /* So that a producer which fails without a message is not given an old one. */
     set_error("%s", "");
-    return put(var, &(put_request){start, count, .input = {.produce = produce, .context = context},
+    return put(var, &(put_request){start, count, .produce = produce, .context = context,
                                    .is_streamed = true});
+}
+
+tuff_status tuff_set_memory_space(tuff_var *var, const tuff_memory_space *memory_space)
+{
+    REQUIRE(var);
+    tuff_writer *w = var->writer;
+    if (memory_space)
+        TRY(var_result(var->name, take_memory_space(memory_space, TO_HOST, &var->space)));
+    var->has_space = memory_space != NULL;
+    if (var->has_space && var->space.allocate && w->may_pin_pool) {
+        w->may_pin_pool = false;
+        pipeline_pin(w->pipeline, &var->space);
+    }
+    return TUFF_OK;
 }
 
 tuff_status tuff_put_string(tuff_var *var, const char *text)

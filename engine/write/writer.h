@@ -17,8 +17,9 @@ struct tuff_var {
     tile_settings tiles;
     step_variable *entry; /* in the open step's summary, or NULL */
     uint32_t place;       /* where that entry last was */
-    bool is_static, committed, was_in_conflict;
+    bool is_static, committed, was_in_conflict, has_space;
     uint64_t shape[TUFF_MAX_DIMS];
+    tuff_memory_space space;
     char name[];
 };
 
@@ -46,6 +47,7 @@ struct tuff_writer {
      * so are `group` and `store`, if that thread may use the comm. */
     pipeline *pipeline;
     bool accepted, agrees_in_background;
+    bool may_pin_pool; /* once, and only if its size was chosen: all of it then takes memory */
 };
 
 /* comm NULL is a serial writer. */

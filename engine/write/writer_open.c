@@ -170,6 +170,7 @@ static tuff_status start_block_writer(tuff_writer *w, const tuff_node *node, boo
         return TUFF_OK;
     uint64_t share = min_u64(memory / 4, max_u64(ASYNC_WORK_MEMORY, memory / 16));
     w->blocks.memory = max_u64(share, MIN_TILES_IN_MEMORY * chosen->tiles.tile_bytes);
+    w->may_pin_pool = chosen->memory > 0;
     if (chosen->memory) /* what the tiles of a variable must fit */
         chosen->memory = w->blocks.memory;
     return pipeline_start(&w->blocks, memory - w->blocks.memory, &w->pipeline);

@@ -2,6 +2,7 @@
 
 #include "base/checksum.h"
 #include "base/prefetch.h"
+#include "base/threads.h"
 #include "format/native/write/changed_pieces.h"
 
 typedef struct pending_block {
@@ -58,45 +59,17 @@ static tuff_status stage_tiles(block_job *job, uint64_t first, uint64_t end)
     return TUFF_OK;
 }
 
-/* Asks the producer for slabs of consecutive tiles. */
-static tuff_status stage_produced(block_job *job, block_input *input)
-{
-    block_writer *w = job->writer;
-    int ndim = job->block.tiling.ndim;
-    uint64_t shape[TUFF_MAX_DIMS], count[TUFF_MAX_DIMS];
-    choose_run_tile(ndim, input->count, job->block.tiling.tile,
-                    min_u64(SLAB_BYTES, w->memory / 8) / type_size(job->block.type), shape);
-    tiling slabs, within;
-    tiling_init(&slabs, ndim, input->count, shape);
-    if (!buffer_reset(&w->slab, box_cells(ndim, shape) * type_size(job->block.type)))
-        return out_of_memory();
-    view cells;
-    tuff_status rc = TUFF_OK;
-    job->block.cells = &cells;
-    for (uint64_t i = 0, first = 0; rc == TUFF_OK && i < slabs.tiles; i++, first += within.tiles) {
-        tiling_box(&slabs, i, job->block.origin, count);
-        tiling_init(&within, ndim, count, job->block.tiling.tile);
-        view_dense(&cells, w->slab.data, job->block.type, ndim, count);
-        rc = input->refusal =
-            input->produce(input->context, job->block.origin, count, w->slab.data);
-        if (rc == TUFF_OK)
-            rc = stage_tiles(job, first, first + within.tiles);
-    }
-    job->block.cells = NULL;
-    return rc;
-}
-
 /* From the caller's buffer to the kernel, in writes that follow the checksums through the cache. */
 static tuff_status write_piece_directly(block_job *job, uint64_t first, uint64_t end)
 {
     block_writer *w = job->writer;
-    const uint8_t *data = job->block.cells->data + tile_offset(job, first);
+    const uint8_t *data = raw_tile(job, first);
     uint64_t bytes = tile_offset(job, end) - tile_offset(job, first), offset, written = 0;
     TRY(subfile_reserve(w->subfile, bytes + (end - first) * tile_entry_size(job->block.type),
                         &offset));
     for (uint64_t i = first; i < end; i++) {
         const uint8_t *tile = data + job->open.bytes;
-        size_t size = (size_t)(job->block.cells->data + tile_offset(job, i + 1) - tile);
+        size_t size = (size_t)(raw_tile(job, i + 1) - tile);
         /* Min and max are quick, and so have the time to fetch the next tile. */
         uint64_t sum = checksum(tile, size);
         value_range range = range_of_ahead(job->block.type, tile, size / type_size(job->block.type),
@@ -115,15 +88,85 @@ static tuff_status write_piece_directly(block_job *job, uint64_t first, uint64_t
     return list_piece(job, offset);
 }
 
-static tuff_status write_directly(block_job *job)
+static tuff_status write_directly(block_job *job, uint64_t first, uint64_t end)
 {
     TRY(flush_staged(job->writer));
-    uint64_t tiles = job->block.tiling.tiles,
-             each = job->incremental ? compared_tiles(job) : PIECE_TILES;
-    for (uint64_t first = 0; first < tiles; first += each)
+    uint64_t each = job->incremental ? compared_tiles(job) : PIECE_TILES;
+    for (; first < end; first += each)
         TRY((job->incremental ? write_piece_if_changed
-                              : write_piece_directly)(job, first, min_u64(first + each, tiles)));
+                              : write_piece_directly)(job, first, min_u64(first + each, end)));
     return TUFF_OK;
+}
+
+static bool is_large(const block_job *job, const uint64_t *count)
+{
+    return job->record.tiled &&
+           box_cells(job->block.tiling.ndim, count) * type_size(job->block.type) >= DIRECT_BYTES;
+}
+
+/* Whether a box of the block can go to the kernel as it lies, if it is dense. */
+static bool needs_no_staging(const block_job *job, const uint64_t *count)
+{
+    return is_large(job, count) && job->block.coding->codec == CODEC_NONE &&
+           !has_loose_bytes(job->block.type);
+}
+
+/* A block that a producer gives in slabs of consecutive tiles. */
+typedef struct production {
+    block_job *job;
+    block_input *input;
+    tiling slabs;
+    uint8_t *buffers[2];
+    uint64_t next; /* the slab to produce; the one before it is to be written */
+    tuff_status written;
+} production;
+
+static tuff_status produce_slab(void *context)
+{
+    const production *p = context;
+    block_input *input = p->input;
+    uint64_t start[TUFF_MAX_DIMS], count[TUFF_MAX_DIMS];
+    tiling_box(&p->slabs, p->next, start, count);
+    return input->refusal = input->produce(input->context, start, count, p->buffers[p->next % 2]);
+}
+
+static tuff_status write_slab(void *context)
+{
+    production *p = context;
+    block_job *job = p->job;
+    uint64_t count[TUFF_MAX_DIMS], first = job->first_at_hand;
+    tiling within;
+    view cells;
+    tiling_box(&p->slabs, p->next - 1, job->block.origin, count);
+    tiling_init(&within, p->slabs.ndim, count, job->block.tiling.tile);
+    view_dense(&cells, p->buffers[(p->next - 1) % 2], job->block.type, within.ndim, count);
+    job->block.cells = &cells;
+    /* Either way for all of the slabs: staging leaves a piece open from one to the next. */
+    p->written = (needs_no_staging(job, p->slabs.tile) ? write_directly : stage_tiles)(
+        job, first, first + within.tiles);
+    job->block.cells = NULL;
+    job->first_at_hand += within.tiles;
+    return p->written;
+}
+
+/* The producer stays on the caller's thread, which may have a current device or Python's state. */
+static tuff_status write_produced(block_job *job, block_input *input)
+{
+    block_writer *w = job->writer;
+    int ndim = job->block.tiling.ndim;
+    uint64_t shape[TUFF_MAX_DIMS], size = type_size(job->block.type);
+    uint64_t bytes = min_u64(SLAB_BYTES, w->memory / 16);
+    choose_run_tile(ndim, input->count, job->block.tiling.tile, bytes / size, shape);
+    bytes = divide_up(max_u64(bytes, box_cells(ndim, shape) * size), CACHE_LINE) * CACHE_LINE;
+    TRY(host_buffer_reserve(&w->slabs, input->space, 2 * bytes));
+    production p = {job, input, .buffers = {w->slabs.data, w->slabs.data + bytes}};
+    tiling_init(&p.slabs, ndim, input->count, shape);
+    tuff_status rc = produce_slab(&p);
+    while (rc == TUFF_OK && ++p.next < p.slabs.tiles)
+        rc = run_beside(write_slab, produce_slab, &p, bytes);
+    if (p.written != TUFF_OK)
+        input->refusal = TUFF_OK;
+    return rc == TUFF_OK ? write_slab(&p) : rc;
 }
 
 static void start_job(block_job *job, block_writer *w, const block_input *input,
@@ -134,6 +177,7 @@ static void start_job(block_job *job, block_writer *w, const block_input *input,
     job->incremental = settings->incremental;
     w->sharing.may_share |= settings->incremental;
     job->block.cells = input->cells;
+    job->first_at_hand = 0;
     job->open = (piece){0};
     job->record = (block_record){
         .tiled = job->block.tiling.tiles > 1,
@@ -189,15 +233,13 @@ static tuff_status put_tiles(block_writer *w, block_input *input, const tile_set
     block_job job;
     start_job(&job, w, input, settings);
     int ndim = input->def->ndim;
-    bool is_large = job.record.tiled &&
-                    box_cells(ndim, input->count) * type_size(job.block.type) >= DIRECT_BYTES;
-    job.drains = is_large && w->is_local && !w->subfile->shared_end;
+    job.drains = is_large(&job, input->count) && w->is_local && !w->subfile->shared_end;
     tuff_status rc;
     if (!input->cells)
-        rc = stage_produced(&job, input);
-    else if (is_large && settings->coding.codec == CODEC_NONE &&
-             view_is_dense(input->cells, ndim, input->count) && !has_loose_bytes(job.block.type))
-        rc = write_directly(&job);
+        rc = write_produced(&job, input);
+    else if (needs_no_staging(&job, input->count) &&
+             view_is_dense(input->cells, ndim, input->count))
+        rc = write_directly(&job, 0, job.block.tiling.tiles);
     else
         rc = stage_tiles(&job, 0, job.block.tiling.tiles);
     /* Between puts, a frame can take the subfile's next bytes. */
@@ -274,8 +316,9 @@ void block_writer_free(block_writer *w)
 {
     free_workers(&w->workers);
     forget_pieces(&w->known);
-    buffer *own[] = {&w->slots,        &w->staged,           &w->tiles, &w->slab, &w->blocks,
-                     &w->lists.pieces, &w->lists.tile_shapes};
+    host_buffer_free(&w->slabs);
+    buffer *own[] = {&w->slots,  &w->staged,       &w->tiles,
+                     &w->blocks, &w->lists.pieces, &w->lists.tile_shapes};
     for (size_t i = 0; i < sizeof own / sizeof own[0]; i++)
         buffer_free(own[i]);
 }

@@ -2,12 +2,14 @@
 #ifndef TUFF_FORMAT_NATIVE_WRITE_BLOCK_WRITER_H
 #define TUFF_FORMAT_NATIVE_WRITE_BLOCK_WRITER_H
 
-#include "base/box.h"
+#include "base/memory_space.h"
 #include "format/native/write/subfile.h"
 #include "format/native/write/tile_encoder.h"
 
 /* The least memory that works, in tiles. */
 enum { MIN_TILES_IN_MEMORY = 16 };
+/* Asked of a producer at a time. */
+enum { SLAB_BYTES = 4 << 20 };
 
 /* A block that is not null: in memory, or else to be had from a producer. */
 typedef struct block_input {
@@ -16,7 +18,8 @@ typedef struct block_input {
     const view *cells;
     tuff_producer produce;
     void *context;
-    tuff_status refusal; /* what the producer returned, if it failed */
+    const tuff_memory_space *space; /* that the producer copies from, or NULL */
+    tuff_status refusal;            /* what the producer returned, if it failed */
 } block_input;
 
 /* The bytes of a step's tiles, for a writer that must judge whether sharing pays. */
@@ -36,7 +39,7 @@ typedef struct block_writer {
     uint64_t extent, drained; /* during a put: where earlier staged bytes went, and how many */
     buffer tiles;             /* the tile table of the open piece */
     buffer workers;           /* each thread's scratch */
-    buffer slab;              /* what a producer gave */
+    host_buffer slabs;        /* two: a producer fills one while the other is written */
     buffer slots;             /* the tiles of pieces that are being compared */
     piece_memory known;
     step_sharing sharing; /* counted until its owner resets it */

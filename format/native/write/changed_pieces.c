@@ -70,11 +70,11 @@ tuff_status stage_changed_tiles(block_job *job, uint64_t first, uint64_t end, ui
 tuff_status write_piece_if_changed(block_job *job, uint64_t first, uint64_t end)
 {
     block_writer *w = job->writer;
-    const uint8_t *data = job->block.cells->data;
+    const uint8_t *data = raw_tile(job, first);
     fingerprint prints[MAX_COMPARED_TILES];
-    uint64_t at[MAX_COMPARED_TILES + 1] = {tile_offset(job, first)}, count = end - first, offset;
+    uint64_t at[MAX_COMPARED_TILES + 1] = {0}, count = end - first, offset;
     for (uint64_t i = 0; i < count; i++) {
-        at[i + 1] = tile_offset(job, first + i + 1);
+        at[i + 1] = (uint64_t)(raw_tile(job, first + i + 1) - data);
         prints[i] = fingerprint_of(data + at[i], at[i + 1] - at[i]);
     }
     fingerprint key = piece_key(job->block.coding, &job->block.tiling, first, prints, count);
@@ -92,7 +92,7 @@ tuff_status write_piece_if_changed(block_job *job, uint64_t first, uint64_t end)
     }
     note_piece(job, key, &range);
     TRY(subfile_reserve(w->subfile, job->open.bytes + w->tiles.size, &offset));
-    TRY(subfile_write(w->subfile, offset, data + at[0], job->open.bytes));
+    TRY(subfile_write(w->subfile, offset, data, job->open.bytes));
     TRY(subfile_write(w->subfile, offset + job->open.bytes, w->tiles.data, w->tiles.size));
     return list_piece(job, offset);
 }

@@ -9,7 +9,6 @@ enum {
     /* On a local one, the tiles and the kernel's fresh pages stay in the core's cache. */
     LOCAL_WRITE_BYTES = 256 << 10,
     DIRECT_BYTES = 1 << 20, /* a raw block of this size is not worth staging */
-    SLAB_BYTES = 4 << 20,   /* asked of a producer at a time */
     PIECE_TILES = 1024,     /* bounds the tile table that a small read must load */
     TILES_PER_THREAD = 16,  /* in a batch: enough to pay for starting the thread */
     SCRATCH_TILES = 6,      /* what a thread's scratch and its operator's can take */
@@ -24,6 +23,7 @@ typedef struct block_job {
     piece open; /* the piece that is being staged */
     bool incremental;
     bool drains;
+    uint64_t first_at_hand; /* the tile with which block.cells starts */
 } block_job;
 
 static inline uint64_t flush_size(const block_writer *w)
@@ -34,6 +34,13 @@ static inline uint64_t flush_size(const block_writer *w)
 static inline uint64_t tile_offset(const block_job *job, uint64_t index)
 {
     return tiling_cells_before(&job->block.tiling, index) * type_size(job->block.type);
+}
+
+/* Where a tile starts, if the cells at hand are dense and the tiles are runs of them. */
+static inline const uint8_t *raw_tile(const block_job *job, uint64_t index)
+{
+    return job->block.cells->data +
+           (tile_offset(job, index) - tile_offset(job, job->first_at_hand));
 }
 
 /* Writes as much as ends on a multiple of LOCAL_WRITE_BYTES, even in the middle of a piece. */

@@ -1,0 +1,6 @@
+tuff_add_test(device_twins SOURCES twins.c LABELS sweep)
+tuff_add_test(device_calls SOURCES calls.c LABELS threads)
+tuff_add_test(device_costs INTERNAL SOURCES costs.c LIBRARIES test_gauge
+              THREAD_CASES copies_overlap_with_writing copies_overlap_with_reading)
+target_link_options(device_costs PRIVATE LINKER:--wrap=pwrite64,--wrap=pread64)
+tuff_add_mpi_test(device_ranks RANKS 3 SOURCES ranks.c)
