@@ -13,6 +13,9 @@ target_link_libraries(bench_common PUBLIC m)
 add_executable(bench_campaign campaign.c)
 target_link_libraries(bench_campaign PRIVATE bench_common tuff)
 
+add_executable(bench_device device.c)
+target_link_libraries(bench_device PRIVATE bench_common gpu_stand_in tuff)
+
 if(NOT TUFF_MPI)
   return()
 endif()
