@@ -318,9 +318,10 @@ static int do_stamp(const io_ops *io, const char *path, io_stamp *stamp)
 disk *disk_new(void)
 {
     disk *d = test_allocate(sizeof *d);
-    d->io = (io_ops){do_open, do_read,  do_write,     do_size,      do_reserve, do_flush,
-                     do_sync, do_lock,  do_close,     do_rename,    do_remove,  do_make_directory,
-                     do_list, do_stamp, do_test_lock, do_write_back};
+    d->io = (io_ops){do_open,    do_read,   do_write,     do_size,
+                     do_reserve, do_flush,  do_sync,      do_lock,
+                     do_close,   do_rename, do_remove,    do_make_directory,
+                     do_list,    do_stamp,  do_test_lock, .write_back = do_write_back};
     pthread_mutex_init(&d->lock, NULL);
     d->node_count = FIRST_FILE;
     d->descriptor_limit = MAX_DESCRIPTORS;

@@ -165,9 +165,9 @@ static int try_stamp(const io_ops *io, const char *path, io_stamp *stamp)
 
 const io_ops *faulty_io_start(faulty_io *f)
 {
-    f->io =
-        (io_ops){try_open, try_read,  try_write,     try_size,      try_reserve, try_flush,
-                 try_sync, try_lock,  try_close,     try_rename,    try_remove,  try_make_directory,
-                 try_list, try_stamp, try_test_lock, try_write_back};
+    f->io = (io_ops){try_open,    try_read,   try_write,     try_size,
+                     try_reserve, try_flush,  try_sync,      try_lock,
+                     try_close,   try_rename, try_remove,    try_make_directory,
+                     try_list,    try_stamp,  try_test_lock, .write_back = try_write_back};
     return &f->io;
 }
