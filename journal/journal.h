@@ -1,6 +1,6 @@
-/* An HDF5 file that is kept in a dataset (docs/format.md, "HDF5 files"): its tree of groups,
- * datasets and attributes, and the records of changes from which that tree is rebuilt. Nothing here
- * calls HDF5, or more of the engine than its API. */
+/* An HDF5 file that is kept in a dataset (docs/hdf5-format.md): its tree of groups, datasets and
+ * attributes, and the records of changes from which that tree is rebuilt. Nothing here calls HDF5,
+ * or more of the engine than its API. */
 #ifndef TUFF_JOURNAL_JOURNAL_H
 #define TUFF_JOURNAL_JOURNAL_H
 
