@@ -7,14 +7,17 @@ with tuff.open("run.tuff") as f:
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Literal, Union, overload
+from typing import TYPE_CHECKING, Literal, cast, overload
 
 from ._array import Array
 from ._attributes import Attributes
 from ._batch import read_batch
 from ._elements import Kind
 from ._errors import ConflictError, CorruptError, DeletedError, StaleError
+from ._joined import open_reader
 from ._library import Options, lib
+from ._members import Path as _Path
+from ._members import Paths as _Paths
 from ._reader import Reader
 from ._series import Series
 from ._step import Group, Step
@@ -50,12 +53,10 @@ __all__ = [
 ]
 __version__: str = lib.tuff_version().decode()
 
-_Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
-
 
 @overload
 def open(
-    path: _Path,
+    path: _Paths,
     mode: Literal["r"] = "r",
     *,
     options: Options = None,
@@ -70,15 +71,17 @@ def open(
     comm: MPI.Intracomm | None = None,
 ) -> Writer: ...
 def open(
-    path: _Path, mode: str = "r", *, options: Options = None, comm: MPI.Intracomm | None = None
+    path: _Paths, mode: str = "r", *, options: Options = None, comm: MPI.Intracomm | None = None
 ) -> Reader | Writer:
     """Opens a tuff dataset, or for reading one of ADIOS2's.
 
     mode is "r" to read, "w" to replace, "x" or "w-" to create, or "a" to append. options is
     "key=value,key=value" or a dict. With comm, an mpi4py communicator, the call is collective.
+
+    For reading, path may also be a series of datasets: "diags/openpmd_%T.bp", a glob or a list.
     """
     if mode == "r":
-        return Reader(os.fsdecode(path), options, comm)
+        return open_reader(path, options, comm)
     if mode not in MODES:
         raise ValueError(f"mode is {mode!r}; the choices are 'r', 'w', 'x', 'w-' and 'a'")
-    return Writer(os.fsdecode(path), mode, options, comm)
+    return Writer(os.fsdecode(cast(_Path, path)), mode, options, comm)

@@ -54,8 +54,8 @@ def _has(values: list[Any], kinds: Any, count: int) -> bool:
     return len(values) == count and all(isinstance(v, kinds) for v in values)
 
 
-def _mesh_attributes(variable: Variable) -> Mapping[str, Any]:
-    """openPMD keeps them on a scalar mesh, or on the group of a vector's components."""
+def record_attributes(variable: Variable) -> Mapping[str, Any]:
+    """openPMD keeps them on a scalar record, or on the group of a vector's components."""
     owners = filter(None, (variable.name, variable.name.rpartition("/")[0]))
     return ChainMap(*(Attributes(variable._pin, owner) for owner in owners))  # type: ignore[arg-type]
 
@@ -70,7 +70,7 @@ def dimension_names(variable: Variable, keys: Sequence[str] = NAME_ATTRIBUTES) -
             return [name.partition(",/")[0].rpartition("/")[2] or None for name in names]
     if variable.ndim == 1 and str(attributes.get("CLASS")) == "DIMENSION_SCALE":
         return [variable.name.rpartition("/")[2]]
-    mesh = _mesh_attributes(variable)
+    mesh = record_attributes(variable)
     labels = _listed(mesh, "axisLabels")[_order(mesh)]
     return labels if _has(labels, str, variable.ndim) else [None] * variable.ndim
 
@@ -111,7 +111,7 @@ def mesh_axes(
 
 def axes_of(variable: Variable) -> tuple[Axis, ...] | None:
     """None unless it is an openPMD mesh."""
-    attributes = _mesh_attributes(variable)
+    attributes = record_attributes(variable)
     try:
         return mesh_axes(attributes, attributes, variable.shape)
     except ValueError:

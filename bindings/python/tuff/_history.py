@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import bisect
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from ._attributes import Attributes
 from ._axes import NAME_ATTRIBUTES
-from ._handle import Handle
 from ._library import lib
+from ._pin import Pin
 from ._variable import Variable
 
 # These turn a stored number into a value, or into none.
@@ -48,18 +49,32 @@ def differing(versions: Sequence[Mapping[str, Any]], names: Iterable[str]) -> li
     return found
 
 
+def _all_meanings(pin: Pin) -> dict[str, Any]:
+    attrs = Attributes(pin, None)
+    return {name: _comparable(attrs[name]) for name in attrs if name.rpartition("/")[2] in MEANING}
+
+
+def _changed(before: Pin, now: Pin) -> list[str]:
+    if now.handle is before.handle:
+        return now.strings(lib.tuff_list_changed_attributes, now.step)
+    old, new = _all_meanings(before), _all_meanings(now)  # two files of a series
+    return [name for name in {*old, *new} if old.get(name) != new.get(name)]
+
+
 class History:
     """Asks each step once for its changes, however many series there are."""
 
-    def __init__(self, handle: Handle, numbers: Sequence[int]) -> None:
-        self._handle = handle
+    def __init__(self, pin_of: Callable[[int], Pin], numbers: Sequence[int]) -> None:
+        self._pin_of = pin_of
         self._numbers = numbers
 
     @functools.cached_property
     def _changes(self) -> dict[str, set[int]]:
         changes: dict[str, set[int]] = {}
+        pins = [self._pin_of(step) for step in self._numbers[:1]]
         for step in self._numbers[1:]:
-            for name in self._handle.strings(lib.tuff_list_changed_attributes, step, step=step):
+            pins = [pins[-1], self._pin_of(step)]
+            for name in _changed(*pins):
                 owner, _, leaf = name.rpartition("/")
                 if leaf in MEANING:
                     changes.setdefault(owner, set()).add(step)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import fnmatch
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Union
 
 Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
-Paths = Union[Path, Sequence[Path]]
+Paths = Union[Path, Iterable[Path]]
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://[^/?#]*([^?#]*)")
 _ITERATION = re.compile(r"%(\d*)T")
@@ -26,7 +26,7 @@ def _is_pattern(path: str) -> bool:
 def is_series(paths: object) -> bool:
     if isinstance(paths, (str, bytes, os.PathLike)):
         return _is_pattern(os.fsdecode(paths))
-    return isinstance(paths, (Sequence, Iterator)) and not hasattr(paths, "read")
+    return isinstance(paths, Iterable) and not hasattr(paths, "read")
 
 
 def anchored(paths: Paths) -> list[str]:

@@ -28,11 +28,11 @@ class Damage(NamedTuple):
     message: str
 
 
-def _damage_from(info: Any) -> Damage:
+def _damage_from(info: Any, offset: int) -> Damage:
     loss = _LOSSES[info.loss]
     return Damage(
         loss,
-        None if info.step == LATEST else info.step,
+        None if info.step == LATEST else offset + info.step,
         None if info.name is None else decode(info.name),
         None if info.file is None else decode(info.file),
         info.block if loss == "cells" else None,
@@ -46,7 +46,7 @@ def find_damage(handle: Handle, verify: Callable[..., int], *step: int) -> list[
     statuses = set()
 
     def note(pointer: Any) -> None:
-        found.append(_damage_from(pointer.contents))
+        found.append(_damage_from(pointer.contents, handle.offset or 0))
         statuses.add(pointer.contents.status)
 
     with Callbacks() as callbacks:

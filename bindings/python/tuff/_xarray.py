@@ -9,22 +9,41 @@ from typing import Any, Literal
 import xarray as xr
 from xarray.backends import BackendEntrypoint
 
+from ._backend import openpmd as openpmd_view
 from ._backend.contents import Contents
 from ._backend.lazy import identified
 from ._errors import StaleError
+from ._joined import JoinedReader, open_reader
 from ._library import Options
+from ._members import is_series
+from ._openpmd import Iterations
 from ._reader import Reader
 
 _TRIES = 10
 
 
-def _survey(path: str, options: Options, *how: Any) -> tuple[Reader, Contents]:
+def _at_home(path: Any) -> Any:
+    if is_series(path) and not isinstance(path, (str, bytes, os.PathLike)):
+        return [_at_home(member) for member in path]
+    return os.path.expanduser(os.fsdecode(path))
+
+
+def _reader(path: Any, options: Options, step: int | None) -> Reader:
+    reader = open_reader(path, options)
+    if isinstance(reader, JoinedReader) and step is None:
+        reader._members.holders(lambda _: True)  # or each variable would open each file
+    return reader
+
+
+def _survey(
+    path: Any, options: Options, group: str | None, step: int | None, *how: Any
+) -> tuple[Reader, Contents]:
     """Starts again if a writer deletes steps meanwhile, so that all variables see the same."""
     for _ in range(_TRIES):
-        reader = Reader(path, options)
+        reader = _reader(path, options, step)
         kept = reader._info().kept_steps
         try:
-            contents = Contents(reader, *how)
+            contents = Contents(reader, group, step, *how)
             if reader._info().kept_steps == kept:
                 return reader, contents
         except (LookupError, OSError):
@@ -41,10 +60,20 @@ def _open(
     group: str | None = None,
     step: int | None = None,
     options: Options = None,
+    openpmd: bool = False,
+    iteration: Any = None,
     **decoders: Any,
 ) -> dict[str, xr.Dataset]:
-    path = os.path.expanduser(os.fsdecode(path))
+    path = _at_home(path)
     grouped = form != "dataset"
+    if openpmd:
+        series = Iterations(path, options, si=decoders.get("mask_and_scale") is not False)
+        datasets = openpmd_view.datasets(series, group, iteration, step, drop_variables, grouped)
+        for dataset in datasets.values():
+            identified(dataset).set_close(series.release)
+        return datasets
+    if iteration is not None:
+        raise ValueError("iteration needs openpmd=True; without that, give a step")
     reader, contents = _survey(path, options, group, step, drop_variables, decoders, grouped)
     datasets = contents.by_group(aligned=form == "tree") if grouped else {"/": contents.flat()}
     for name, dataset in datasets.items():
@@ -59,9 +88,12 @@ class Backend(BackendEntrypoint):
     open_dataset_parameters = (
         *("filename_or_obj", "drop_variables", "group", "step", "options", "mask_and_scale"),
         *("decode_times", "decode_timedelta", "concat_characters", "use_cftime", "decode_coords"),
+        *("openpmd", "iteration"),
     )
 
     def guess_can_open(self, filename_or_obj: Any) -> bool:
+        if isinstance(filename_or_obj, (list, tuple)):
+            return bool(filename_or_obj) and all(map(self.guess_can_open, filename_or_obj))
         named = isinstance(filename_or_obj, (str, os.PathLike))
         return named and os.fsdecode(filename_or_obj).rstrip("/").endswith(".tuff")
 

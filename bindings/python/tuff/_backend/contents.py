@@ -107,7 +107,7 @@ class Contents:
         decoders: Mapping[str, Any],
         tree: bool,
     ) -> None:
-        self._history = History(reader._handle, reader._numbers())
+        self._history = History(lambda step: reader._step(step)._pin, reader._numbers())
         self._decoders = decoders
         self._root = _split(group or "")
         source = reader if step is None else reader.step(step)

@@ -5,9 +5,9 @@ ey = iteration.meshes["E/y"]
 cells, z = ey[:, 8, :], ey.axes[0].places()
 """
 
-from .iteration import Iteration, Species
+from .iteration import Iteration, Species, species_in
 from .records import Component, Mesh
 from .series import Iterations
 from .storage import NotOpenPMD
 
-__all__ = ["Component", "Iteration", "Iterations", "Mesh", "NotOpenPMD", "Species"]
+__all__ = ["Component", "Iteration", "Iterations", "Mesh", "NotOpenPMD", "Species", "species_in"]

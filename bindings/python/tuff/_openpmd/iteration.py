@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._pin import Pin
 from .._variable import Variable
 from .records import Column, Mesh
 from .storage import Storage, View
@@ -180,3 +181,11 @@ class Species(Mapping[str, Column]):
 
     def __getitem__(self, name: str) -> Column:
         return self._columns[name]
+
+
+def species_in(pin: Pin, path: str, si: bool) -> Species:
+    """The species that a group of a step holds."""
+    storage = Storage(pin.handle.path, pin.handle.options)
+    storage.handle = pin.handle
+    where = f"{pin.handle.path}: step {pin.number}: {path!r}"
+    return Species(_Group(View(storage, pin.step), f"/{path.strip('/')}", pin.step, where, si))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import contextlib
 import functools
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
@@ -39,6 +40,11 @@ def units_of(dimension: Sequence[float]) -> str:
         return name
     powers = [(unit, float(power)) for unit, power in zip(_BASE_UNITS, dimension) if power]
     return " ".join(unit if power == 1 else f"{unit}^{power:g}" for unit, power in powers) or "1"
+
+
+def is_gap(error: LookupError) -> bool:
+    """Whether gaps=error has refused a read. All else that is missing has a subclass."""
+    return type(error) is LookupError
 
 
 def blank(dtype: np.dtype[Any]) -> Any:
@@ -100,7 +106,7 @@ class Component(Array):
             try:
                 self.stored._read_into(ranges, out)
             except LookupError as error:
-                if type(error) is not LookupError or not self.si:
+                if not is_gap(error) or not self.si:
                     raise
                 _read_around_gaps(self.stored, ranges, out)
         self.to_si(out)
@@ -136,6 +142,11 @@ class Mesh(Component):
     @property
     def geometry(self) -> str:
         return str(self.record.get("geometry", "cartesian"))
+
+    def load_attributes(self) -> None:
+        """Saves opening its file again for the axes and units."""
+        with contextlib.suppress(ValueError):
+            _ = self.units, self.record.get("timeOffset"), self.axes
 
     @functools.cached_property
     def axes(self) -> tuple[Axis, ...]:

@@ -190,6 +190,7 @@ class _Attributes(Mapping[str, Any]):
     def __init__(self, view: View, path: str) -> None:
         self._view = view
         self._path = path
+        self._known: dict[str, Any] = {}
 
     def __iter__(self) -> Iterator[str]:
         view = self._view
@@ -200,6 +201,11 @@ class _Attributes(Mapping[str, Any]):
         return sum(1 for _ in self)
 
     def __getitem__(self, name: str) -> Any:
+        if name not in self._known:
+            self._known[name] = self._read(name)
+        return self._known[name]
+
+    def _read(self, name: str) -> Any:
         view, full = self._view, f"{self._path}/{name}"
         if view._storage.schema_2021:
             value = view._variable(full)[()]

@@ -130,7 +130,7 @@ def _loads(axes: Axes, blocks: list[Block], ranks: int, log: bool) -> None:
     axes.yaxis.set_major_formatter(EngFormatter("B"))
 
 
-def draw(variable: Variable, ranks: int, index: Any, log: bool) -> Figure:
+def draw(variable: Variable, ranks: int, index: Any, log: bool, counter: str) -> Figure:
     blocks = list(variable.blocks)
     ranks = max(1, ranks, *(block.rank + 1 for block in blocks[-1:]))
     figure = Figure(figsize=(7, 6), dpi=120, layout="constrained")
@@ -147,7 +147,7 @@ def draw(variable: Variable, ranks: int, index: Any, log: bool) -> Figure:
         axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     nulls = sum(block.is_null for block in blocks)
     top.set_title(
-        f"{label(variable.name)}{plane}, step {variable.step}\n"
+        f"{label(variable.name)}{plane}, {counter} {variable.step}\n"
         f"{plural(len(blocks), 'block')} from {plural(ranks, 'rank')}, {nulls} null",
         fontsize="medium",
         wrap=True,

@@ -14,10 +14,11 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from numpy.typing import NDArray
 
 from .._array import Array
-from .._axes import METRES, axes_of, dimension_names
+from .._axes import METRES, axes_of, dimension_names, record_attributes
 from .._elements import Kind
 from .._history import MEANING, differing, meaning_of
 from .._indexing import as_slice, select
+from .._openpmd.records import units_of
 from .._series import Series
 from .._variable import Variable
 from .text import index_text, label
@@ -97,7 +98,7 @@ def _read(array: Array, ranges: tuple[range, ...]) -> NDArray[np.float64]:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _new_axes(variable: Variable, title: str) -> tuple[Figure, Axes]:
+def _new_axes(variable: Variable | Series, title: str) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(7, 4.6), dpi=120, layout="constrained")
     axes = figure.subplots()
     name = f"|{variable.name}|" if variable.dtype.kind == "c" else variable.name
@@ -106,7 +107,13 @@ def _new_axes(variable: Variable, title: str) -> tuple[Figure, Axes]:
 
 
 def _unit(variable: Variable) -> str:
-    return label(str(variable.attrs.get("unit", variable.attrs.get("units", ""))))
+    attrs = variable.attrs
+    unit = attrs.get("unit", attrs.get("units", ""))
+    dimension = record_attributes(variable).get("unitDimension")
+    if not unit and isinstance(dimension, np.ndarray) and dimension.any():
+        factor = float(attrs.get("unitSI", 1))  # values are drawn as stored
+        unit = f"{factor:g} " * (factor != 1) + units_of(dimension.tolist())
+    return label(str(unit))
 
 
 def _unit_of_all(series: Series) -> str:
@@ -181,7 +188,7 @@ def _line(axes: Axes, array: Array, ranges: tuple[range, ...], along: Dimension,
     _scale(axes, lows, highs, log)
 
 
-def draw_step(variable: Variable, block: int | None, index: Any, log: bool) -> Figure:
+def draw_step(variable: Variable, block: int | None, index: Any, log: bool, counter: str) -> Figure:
     if block is None and variable.kind is Kind.LOCAL_ARRAY:
         raise ValueError(f"{variable.name!r} is a local array: choose a --block, or --blocks")
     array = variable if block is None else variable.blocks[block]
@@ -190,7 +197,7 @@ def draw_step(variable: Variable, block: int | None, index: Any, log: bool) -> F
         raise ValueError(f"there are no cells to draw in the shape {array.shape}; see --blocks")
     if sum(len(cells) > 1 for cells in ranges) == 2:
         ranges = _thinned(ranges)
-    where = f", step {variable.step}" + ("" if block is None else f", block {block}")
+    where = f", {counter} {variable.step}" + ("" if block is None else f", block {block}")
     figure, axes = _new_axes(variable, index_text(ranges, array.shape) + where)
     shown = _dimensions(variable, ranges, placed=block is None)
     if len(shown) == 2:
@@ -215,7 +222,7 @@ def _extremes(variable: Variable) -> list[float]:
 
 
 def _range_history(series: Series, log: bool) -> Figure:
-    figure, axes = _new_axes(series.variables[-1], "")
+    figure, axes = _new_axes(series, "")
     lows, highs = np.array([_extremes(variable) for variable in series.variables]).T
     axes.fill_between(series.steps, lows, highs, color="0.9")
     _curve(axes, series.steps, highs, color="C3", label="maximum")
@@ -231,7 +238,7 @@ def _cell_history(series: Series, index: Any, log: bool) -> Figure:
     ranges = _thinned(chosen_cells(last.shape, index, 1))
     if not all(ranges):
         raise ValueError("--index selects no cells")
-    figure, axes = _new_axes(last, index_text(ranges, last.shape))
+    figure, axes = _new_axes(series, index_text(ranges, last.shape))
     shown = _dimensions(last, ranges, placed=False)  # a grid may move from step to step
     variables = series.variables[:: -(-len(series) // MOST_POINTS) if shown else 1]
     values: Any = np.full((len(variables), *map(len, ranges)), np.nan)
@@ -251,8 +258,8 @@ def _cell_history(series: Series, index: Any, log: bool) -> Figure:
     return figure
 
 
-def draw_history(series: Series, index: Any, log: bool) -> Figure:
+def draw_history(series: Series, index: Any, log: bool, counter: str) -> Figure:
     whole = index is None and series.ndim > 1
     figure = _range_history(series, log) if whole else _cell_history(series, index, log)
-    Dimension("step", range(0)).mark(figure.axes[0].xaxis)
+    Dimension(counter, range(0)).mark(figure.axes[0].xaxis)
     return figure
