@@ -143,6 +143,17 @@ def test_a_tree_has_a_group_for_each_record_and_species():
         assert one["particles/e/weighting"].size == 5
 
 
+def test_a_column_may_have_the_name_of_an_axis_or_a_coordinate():
+    def fill(it):
+        plain(it)
+        it.column("e/position/x", np.arange(2.0))
+        it.column("e/time", np.arange(2.0) + 7)
+
+    tree = xr.open_datatree(write_series(fill, [0]), engine="tuff", openpmd=True)
+    assert tree["particles/e/position/x"].values.tolist() == [0, 1]
+    assert tree["particles/e/time"].values.tolist() == [7, 8]
+
+
 def test_theta_mode_has_an_axis_of_modes():
     def fill(it):
         rz = {"geometry": "thetaMode", "axisLabels": ["r", "z"]}

@@ -71,9 +71,7 @@ class _Meshes:
         self._iterations = iterations
         self._samples = _survey(iterations, whole)
         self._names = sorted({name for meshes in self._samples.values() for name in meshes})
-        # xarray takes what has a dimension's name for its coordinate, which E/x is not.
-        parts = {part for name in self._names for part in name.split("/")}
-        self._reserved = parts if tree else set(self._names)
+        self._tree = tree
         self._dimensions: dict[str, Dimension] = {}
         self._coords: dict[str, Any] = {}
 
@@ -84,8 +82,10 @@ class _Meshes:
                 return name
         label = next(iter(axes.values())).label
         label += "".join(re.findall(r"_lvl\d+", mesh)) if label in self._labels() else ""
-        label += "_axis" * (label in self._reserved)
-        name = _unused(label, {*self._reserved, *self._dimensions, "iteration", "time"})
+        # xarray takes what has a dimension's name for its coordinate, even further down a tree,
+        # and would then drop E/x or a species' position/x.
+        label += "_axis" * (self._tree or label in self._names)
+        name = _unused(label, {*self._names, *self._dimensions, "iteration", "time"})
         self._dimensions[name] = Dimension(mesh, place, axes)
         return name
 
@@ -163,6 +163,7 @@ def _table(iteration: Iteration, name: str, dropped: Container[str]) -> xr.Datas
                 attrs["timeOffset"] = iteration.seconds(offset) if column.si else offset
             variables[key] = _lazy(column, ["particle"], attrs, arrays[0] if arrays else None)
     coords = {"iteration": iteration.number, "time": ((), iteration.time, {"units": "s"})}
+    coords = {key: value for key, value in coords.items() if key not in variables}
     return xr.Dataset(variables, coords, dict(species.attrs))
 
 
@@ -232,6 +233,7 @@ def datasets(
         return {"/": dataset}
     found = _split(dataset, "")
     for name in species if last and len(iterations) == 1 and not group else ():
-        table = _table(iterations[0], name, dropped).drop_vars(["iteration", "time"] * (not single))
+        table = _table(iterations[0], name, dropped)
+        table = table if single else table.reset_coords(drop=True)
         found |= _split(table, f"/particles/{name}")
     return found
