@@ -5,7 +5,13 @@ add_executable(example_minimal minimal.c)
 target_link_libraries(example_minimal PRIVATE tuff)
 tuff_add_test(example_minimal PROGRAM example_minimal PRINTS "^x.1:3. = 1.5 2.5$")
 
+# The tutorial's page links and runs these. Here they meet the project's warnings and linters.
+add_library(example_tutorial_serial OBJECT tutorial/serial.c)
+target_link_libraries(example_tutorial_serial PRIVATE tuff)
+
 if(TUFF_MPI)
+  add_library(example_tutorial_parallel OBJECT tutorial/parallel.c)
+  target_link_libraries(example_tutorial_parallel PRIVATE tuff_mpi)
   add_executable(example_restart restart.c)
   target_link_libraries(example_restart PRIVATE tuff_mpi)
   add_test(NAME example_restart

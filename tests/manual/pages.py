@@ -1,4 +1,4 @@
-"""The project's Markdown files, and the code blocks in them. See "The manual" in docs/testing.md."""
+"""The project's Markdown files and their code blocks. See "The manual" in docs/testing.md."""
 
 import os
 import re
