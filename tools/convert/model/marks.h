@@ -1,4 +1,4 @@
-/* Marks are attributes that record what HDF5 has no place for (docs/tasks/convert.md). */
+/* Marks are attributes that record what HDF5 has no place for (docs/reference/conversions.md). */
 #ifndef TUFF_CONVERT_MODEL_MARKS_H
 #define TUFF_CONVERT_MODEL_MARKS_H
 
