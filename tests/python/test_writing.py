@@ -101,12 +101,12 @@ REFUSED = {
     "another type": (tuff.ConflictError, lambda f: f.define("x", "f8", 2)),
     "dates": (TypeError, lambda f: f.put("y", np.zeros(1, "datetime64[s]"))),
     "mask": (TypeError, lambda f: f.put("y", np.ma.masked_equal([1, 2], 1))),
-    "array of strings": (NotImplementedError, lambda f: f.put("y", ["a", "b"])),
+    "NUL in an array": (ValueError, lambda f: f.put("y", [["a", "b\0"]])),
+    "dates as a member": (TypeError, lambda f: f.put("y", np.zeros(0, "i1,M8[s]"))),
     "NUL": (ValueError, lambda f: f.put("y", "a\0")),
     "no integer type": (OverflowError, lambda f: f.put("y", [-1, 2**63])),
     "mixed attribute": (TypeError, lambda f: f.attrs.update(a=[1, "b"])),
     "None as attribute": (TypeError, lambda f: f.attrs.update(a=None)),
-    "matrix as attribute": (ValueError, lambda f: f.attrs.update(a=GRID)),
 }
 
 

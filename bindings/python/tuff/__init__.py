@@ -19,8 +19,10 @@ from ._library import Options, lib
 from ._members import Path as _Path
 from ._members import Paths as _Paths
 from ._reader import Reader
+from ._records import Records
 from ._series import Series
 from ._step import Group, Step
+from ._tree import Tree
 from ._variable import Block, Box, Variable
 from ._verify import Damage
 from ._writable import WritableAttributes, WritableVariable
@@ -41,9 +43,11 @@ __all__ = [
     "Group",
     "Kind",
     "Reader",
+    "Records",
     "Series",
     "StaleError",
     "Step",
+    "Tree",
     "Variable",
     "WritableAttributes",
     "WritableVariable",

@@ -56,6 +56,8 @@ def type_of(dtype: DTypeLike) -> int:
 
 
 def type_name(dtype: np.dtype[Any]) -> str:
+    if dtype.names:
+        return str(dtype)
     return {"O": "string", "S": "char"}.get(dtype.kind, dtype.name)
 
 

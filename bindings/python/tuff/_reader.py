@@ -23,6 +23,7 @@ from ._numbered import Numbered
 from ._pin import Pin
 from ._series import Series, SeriesCache
 from ._step import Step
+from ._strings import PYTHON_TYPE, shaped
 from ._verify import Damage, find_damage
 
 if TYPE_CHECKING:
@@ -85,7 +86,8 @@ class Reader(Mapping[str, Series]):
         return len(self._names())
 
     def __getitem__(self, name: str) -> Series:
-        return look_up(name, self._series_of)
+        series: Series = shaped(look_up(name, self._series_of), PYTHON_TYPE)
+        return series
 
     @property
     def format(self) -> str:

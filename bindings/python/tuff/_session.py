@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import threading
 import warnings
@@ -10,12 +11,16 @@ from collections.abc import Callable, Iterator
 from ctypes import c_void_p
 from typing import TYPE_CHECKING
 
+from ._attributes import SIZES
 from ._errors import check
-from ._library import encode, lib
+from ._handle import Handle
+from ._library import LATEST, encode, lib
 from ._mpi import Transport
 
 if TYPE_CHECKING:
     from mpi4py import MPI
+
+APPEND = 3
 
 
 class Session:
@@ -23,6 +28,10 @@ class Session:
 
     def __init__(self, path: str, mode: int, options: bytes, comm: MPI.Intracomm | None) -> None:
         self.path = path
+        self.rank = 0 if comm is None else comm.rank
+        self._appends = mode == APPEND
+        self._place = os.path.abspath(path)
+        self.whole_arrays: set[str] = set()  # of strings, that the open step has
         self._writer = c_void_p()
         self._process = os.getpid()
         self._lock = threading.RLock()
@@ -34,6 +43,15 @@ class Session:
         else:
             with self._transport as table:
                 check(lib.tuff_writer_open_comm(table, *arguments), FileNotFoundError, ValueError)
+
+    @functools.cached_property
+    def recorded_sizes(self) -> set[str]:
+        """The attributes that hold a shape. None can be deleted, so each has to be kept true."""
+        if self._appends and not self.rank:
+            with contextlib.suppress(OSError, LookupError):
+                names = Handle(self._place, b"").strings(lib.tuff_list_attributes, None, LATEST)
+                return {name for name in names if name.endswith(SIZES)}
+        return set()
 
     @property
     def closed(self) -> bool:

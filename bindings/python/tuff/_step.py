@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import functools
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from ._counters import read_counters
 from ._library import StepInfo, lib
 from ._names import look_up, summary
 from ._pin import Pin
+from ._records import find_variable
+from ._tree import Tree, tree_of
 from ._variable import Variable
 from ._verify import Damage, find_damage
 
@@ -42,7 +45,8 @@ class Group(Mapping[str, Variable]):
         return len(self._names())
 
     def __getitem__(self, name: str) -> Variable:
-        return look_up(name, lambda name: Variable(self._pin, self._prefix + name))
+        found: Variable = look_up(name, lambda name: find_variable(self._pin, self._prefix + name))
+        return found
 
     @property
     def attrs(self) -> Attributes:
@@ -59,6 +63,15 @@ class Group(Mapping[str, Variable]):
             raise KeyError(f"{self._pin.handle.path}: step {self._step}: no group {group._name!r}")
 
         return look_up(name.rstrip("/"), find) if name.strip("/") else self
+
+    @functools.cached_property
+    def tree(self) -> Tree:
+        """The same group with its groups nested, as in h5py."""
+        return tree_of(self._pin, self._prefix)
+
+    def visititems(self, function: Callable[[str, Any], Any]) -> Any:
+        """As Tree.visititems."""
+        return self.tree.visititems(function)
 
     def _contents(self) -> str:
         return "closed" if self._pin.handle.closed else summary(self._names())

@@ -10,6 +10,7 @@ from typing import Any, Union
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._attributes import SIZES
 from ._callbacks import Callbacks
 from ._elements import (
     DTYPES,
@@ -24,7 +25,7 @@ from ._elements import (
 )
 from ._errors import check
 from ._indexing import select
-from ._library import Producer, dims, encode, lib
+from ._library import Producer, decode, dims, encode, lib
 from ._session import Session
 
 # One number stands for a list of one. None marks the axis of a joined array.
@@ -44,7 +45,7 @@ def shape_dims(shape: tuple[int | None, ...], joined: bool) -> ctypes.Array[ctyp
 
 
 class WritableAttributes:
-    """Sets attributes from the open step on: a number, a string, or a list of either."""
+    """Sets attributes from the open step on: a number, a string, or an array of either."""
 
     def __init__(self, session: Session, owner: str | None) -> None:
         self._session = session
@@ -52,8 +53,18 @@ class WritableAttributes:
 
     def __setitem__(self, name: str, value: ArrayLike) -> None:
         array = as_array(value)
-        if array.ndim > 1:
-            raise ValueError(f"attribute {name!r} has {array.ndim} dimensions, not 0 or 1")
+        self._set(name, array.ravel() if array.ndim else array)
+        if array.ndim:
+            self._set_sizes(f"{decode(encode(name))}.{SIZES}", array.shape, array.ndim > 1)
+
+    def _set_sizes(self, name: str, shape: tuple[int, ...], is_needed: bool) -> None:
+        """Also if it is not needed, but would otherwise tell of an earlier shape."""
+        full_name = f"{decode(self._owner)}/{name}" if self._owner else name
+        if is_needed or full_name in self._session.recorded_sizes:
+            self._set(name, np.array(shape, np.uint64))
+            self._session.recorded_sizes.add(full_name)
+
+    def _set(self, name: str, array: NDArray[Any]) -> None:
         which, size = (self._owner, encode(name)), (array.ndim, array.size)
         number = type_of(array.dtype)
         with self._session.use() as writer:
@@ -159,6 +170,9 @@ class WritableVariable:
         )
         if array.size and not fits:
             raise IndexError(f"{self.name!r}: {array.shape} cells at {corner} are outside {shape}")
+        if self._dtype.hasobject:
+            encode(array.item())
+            return array
         same_type = type_of(array.dtype) == type_of(self._dtype)
         return array if same_type else converted(array, self._dtype)
 

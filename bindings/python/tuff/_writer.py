@@ -6,20 +6,22 @@ import operator
 import weakref
 from collections.abc import Callable, Sequence
 from ctypes import c_int32, c_void_p
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from ._elements import DTYPES, Kind, as_array, type_of
-from ._errors import check
+from ._composite import WritableRecords, WritableStrings, checked_members, is_composite
+from ._elements import DTYPES, STRING, Kind, as_array, type_of
+from ._errors import ConflictError, check
 from ._library import MAX_DIMS, Options, encode, encode_options, lib
-from ._session import Session
+from ._session import APPEND, Session
 from ._writable import Shape, WritableAttributes, WritableVariable, as_tuple, shape_dims
 
 if TYPE_CHECKING:
     from mpi4py import MPI
 
-MODES = {"x": 1, "w-": 1, "w": 2, "a": 3}
+MODES = {"x": 1, "w-": 1, "w": 2, "a": APPEND}
 
 
 class Writer:
@@ -62,6 +64,31 @@ class Writer:
                 self._variables[name] = known
             return known
 
+    def _define_composite(
+        self, name: str, dtype: np.dtype[Any], shape: tuple[int | None, ...], options: Options
+    ) -> WritableVariable:
+        """For a structured type, or an array of strings."""
+        joined, known = None in shape, self._variables.get(name)
+        kind = Kind.JOINED_ARRAY if joined else Kind.GLOBAL_ARRAY
+        dtype = DTYPES[STRING] if dtype.names is None else dtype
+        if known is not None and (known.dtype, known.shape) != (dtype, shape):
+            raise ConflictError(f"{name!r} is defined as {known.dtype} of the shape {known.shape}")
+        variable: WritableVariable
+        if dtype.names is not None:
+            define = self.define_joined if joined else self.define
+            variables = {
+                path: define(member, base, shape + own, options=options)
+                for path, member, base, own in checked_members(name, dtype)
+            }
+            variable = WritableRecords(name, dtype, shape, variables)
+        elif joined and len(shape) > 1:
+            raise ValueError(f"{name!r}: a joined array of strings has only one dimension")
+        else:
+            stored = self.define_local(name, str, options=options)
+            variable = stored if stored is known else WritableStrings(stored, kind, shape)
+        self._variables[name] = variable
+        return variable
+
     def define(
         self,
         name: str,
@@ -75,7 +102,10 @@ class Writer:
         sizes = as_tuple(shape)
         kind = Kind.GLOBAL_ARRAY if sizes else Kind.GLOBAL_VALUE
         details = (shape_dims(sizes, joined=False), encode_options(options))
-        variable = self._define(lib.tuff_define_array, name, kind, dtype, sizes, *details)
+        if is_composite(np.dtype(dtype), sizes):
+            variable = self._define_composite(name, np.dtype(dtype), sizes, options)
+        else:
+            variable = self._define(lib.tuff_define_array, name, kind, dtype, sizes, *details)
         if fill is not None:
             variable.set_fill(fill)
         return variable
@@ -103,6 +133,8 @@ class Writer:
         """Defines an array whose blocks are concatenated along the axis that is None in shape."""
         sizes = as_tuple(shape)
         details = (shape_dims(sizes, joined=True), sizes.index(None), encode_options(options))
+        if is_composite(np.dtype(dtype), sizes):
+            return self._define_composite(name, np.dtype(dtype), sizes, options)
         return self._define(lib.tuff_define_joined, name, Kind.JOINED_ARRAY, dtype, sizes, *details)
 
     def put(
@@ -144,10 +176,12 @@ class Writer:
 
     def commit(self) -> None:
         """Ends the open step and begins the next. After a ConflictError the writer is usable."""
+        self._session.whole_arrays.clear()
         self._session.collective(lib.tuff_commit)
 
     def abort(self) -> None:
         """Drops the open step."""
+        self._session.whole_arrays.clear()
         self._session.collective(lib.tuff_abort)
 
     def wait(self) -> None:

@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 import xarray as xr
 from xarray.core import indexing
 
-from .._attributes import Attributes
+from .._attributes import SIZES, Attributes
 from .._axes import NAME_ATTRIBUTES, dimension_names
 from .._history import CODING, History
 from .._reader import Reader
 from .._series import Series
+from .._strings import PYTHON_TYPE, ShapedStrings, empty_strings, shaped
 from .._variable import Variable
 from . import netcdf
 from .joining import Unjoinable, join, parts_of
 from .lazy import Cells, PreferredChunks
-from .strings import SIZES, ShapedStrings, shape_in, shaped
 
 _Path = tuple[str, ...]
 # For each name of a dimension, its size; for steps, their numbers.
@@ -89,9 +89,9 @@ def _empty_strings(attrs: Attributes, variables: Container[str]) -> dict[str, Sh
     found = {}
     for name in attrs:
         owner, _, leaf = name.rpartition("/")
-        shape = shape_in(attrs[name]) if leaf == SIZES and owner not in variables else None
-        if owner and shape and not all(shape):
-            found[owner] = ShapedStrings(attrs._pin, owner, shape)
+        is_bare = owner and leaf == SIZES and owner not in variables
+        if is_bare and (strings := empty_strings(attrs._pin, owner)):
+            found[owner] = strings
     return found
 
 
@@ -180,7 +180,8 @@ class Contents:
             if len(parts) > 1:
                 values, meaning = join(path[-1] if tree else "/".join(path), parts, self._decoders)
             attrs = {key: attrs[key] for key in attrs if key not in by_step} | meaning
-        hidden = (SIZES,) * isinstance(last, ShapedStrings) + NAME_ATTRIBUTES * (not self._netcdf)
+        hidden: tuple[str, ...] = () if self._netcdf else NAME_ATTRIBUTES
+        hidden += (SIZES, PYTHON_TYPE) * isinstance(last, ShapedStrings)
         attrs = self._shown({key: attrs[key] for key in attrs if key not in hidden})
         labels = netcdf.own_dimensions(last) if self._netcdf else dimension_names(last)
         return _Entry(array, values, attrs, labels)
