@@ -103,6 +103,7 @@ def test_structured_arrays_in_blocks():
     assert step["one"][()] == plain[0]
     assert step["placed"][:].tolist() == [(0.5, 1), (-1, -2), (-1, -2), (1.5, 2), (2.5, 3)]
     assert step.tree["placed"].attrs["unit"] == "m"
+    assert step.select("joined", {"f0": (2, 2)})["f2"].tolist() == [b"ab"]
 
 
 def test_attributes_of_several_dimensions():

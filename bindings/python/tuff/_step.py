@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from numpy.typing import NDArray
 
 from ._attributes import Attributes
+from ._columns import column_names, find_column
 from ._counters import read_counters
 from ._library import StepInfo, lib
 from ._names import look_up, summary
 from ._pin import Pin
 from ._records import find_variable
+from ._select import Query, Table, Where
 from ._tree import Tree, tree_of
 from ._variable import Variable
 from ._verify import Damage, find_damage
@@ -72,6 +74,47 @@ class Group(Mapping[str, Variable]):
     def visititems(self, function: Callable[[str, Any], Any]) -> Any:
         """As Tree.visititems."""
         return self.tree.visititems(function)
+
+    def _query(
+        self, group: str, where: Where | None, columns: Iterable[str] | None, openpmd: bool
+    ) -> Query:
+        table = self.group(group)
+        if not isinstance(where or {}, Mapping):
+            raise TypeError(f"where maps names to pairs (low, high), and is not {where!r}")
+        where = where or {}
+        if columns is None:
+            columns = column_names(table, openpmd)
+        names = [columns] if isinstance(columns, str) else list(columns)
+        found = {name: find_column(table, name, openpmd) for name in (*names, *where)}
+        return Query(found, names, where)
+
+    def select(
+        self,
+        group: str = "",
+        where: Where | None = None,
+        columns: Iterable[str] | None = None,
+        *,
+        openpmd: bool = False,
+    ) -> Table:
+        """The rows of a group's arrays that meet all conditions, as a dict of NumPy arrays.
+
+        where maps a column's name to (low, high). Both ends count, None leaves one open, and NaN
+        meets no condition. The columns are by default all arrays of one dimension. Values are as
+        stored; with openpmd they are those of one particle in SI units, and positions include
+        their offsets.
+        """
+        return self._query(group, where, columns, openpmd).whole()
+
+    def select_pieces(
+        self,
+        group: str = "",
+        where: Where | None = None,
+        columns: Iterable[str] | None = None,
+        *,
+        openpmd: bool = False,
+    ) -> Iterator[Table]:
+        """As select, a few MiB at a time, for a result that would not fit in memory."""
+        return iter(self._query(group, where, columns, openpmd))
 
     def _contents(self) -> str:
         return "closed" if self._pin.handle.closed else summary(self._names())

@@ -180,13 +180,30 @@ class Variable(Array):
         else:
             self._read_into(ranges, out)
 
-    def _neighbourhood(self) -> list[int]:
+    def _first_solid(self) -> Block | None:
+        """The first block that has cells in tiles."""
         facts = self._facts
         if facts.kind not in (Kind.GLOBAL_ARRAY, Kind.JOINED_ARRAY) or not facts.stored_bytes:
-            return neighbourhood(self.shape, self.dtype.itemsize, compressed=False)
+            return None
         info = BlockInfo()
         self._call(lib.tuff_inquire_block, 0, info)
-        return Block(self, info.null_run)._neighbourhood()
+        return Block(self, info.null_run)
+
+    def _neighbourhood(self) -> list[int]:
+        if block := self._first_solid():
+            return block._neighbourhood()
+        return neighbourhood(self.shape, self.dtype.itemsize, compressed=False)
+
+    def _rows_read_together(self) -> int:
+        """Along the first axis, about how many cells cost as much to read as one of them."""
+        if self.dtype.hasobject:
+            return len(self)
+        block = self._first_solid()
+        if block is None:
+            return 1
+        if block.operator != "none" and self._pin.handle.info().format != b"tuff":
+            return max(len(block), len(self) // len(self.blocks))  # ADIOS2 compresses them whole
+        return block._tile[0]
 
     def find(self, low: float | None = None, high: float | None = None) -> list[Box]:
         """Disjoint boxes that hold every cell from low to high, and maybe others.
@@ -252,6 +269,7 @@ class Block(Array):
         self.start: tuple[int, ...] = tuple(info.start[: variable.ndim])
         self.count: tuple[int, ...] = tuple(info.count[: variable.ndim])
         self.stored_bytes: int = info.stored_bytes
+        self._tile: list[int] = info.tile[: variable.ndim]
         self._extremes = _range_of(info, variable.dtype)
 
     @property
