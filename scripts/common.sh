@@ -25,6 +25,8 @@ source "$root/scripts/releases.sh"
 source "$root/scripts/fuzz.sh"
 # shellcheck source=scripts/wheel.sh
 source "$root/scripts/wheel.sh"
+# shellcheck source=scripts/paraview.sh
+source "$root/scripts/paraview.sh"
 
 die() {
     echo "run: $*" >&2

@@ -8,6 +8,7 @@ import re
 import signal
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from .._joined import open_reader
@@ -45,6 +46,13 @@ def parse_index(text: str) -> tuple[Any, ...]:
         raise argparse.ArgumentTypeError(f"{text!r} is no index such as '8,:,10:20'") from None
 
 
+class _PrintPlugin(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        plugin = Path(__file__).parents[1] / "paraview" / "tuff_reader.py"
+        sys.stdout.buffer.write(bytes(plugin) + b"\n")
+        parser.exit()
+
+
 def _parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="tuff plot",
@@ -64,6 +72,7 @@ def _parse(words: list[str]) -> argparse.Namespace:
     add("--history", action="store_true", help="draw it over all its steps")
     add("--blocks", action="store_true", help="draw the decomposition and each rank's load")
     add("--log", action="store_true", help="use a logarithmic scale")
+    add("--paraview-plugin", action=_PrintPlugin, nargs=0, help="print the plugin's path, and exit")
     for place, word in reversed(list(enumerate(words[:-1]))):
         if word in ("-i", "--index"):  # argparse would take "-1,:" for an option
             words[place : place + 2] = [f"--index={words[place + 1]}"]
