@@ -310,6 +310,17 @@ def test_warpx_agrees_with_its_hdf5_file(warpx_path):
         assert ds.time == f["data/60"].attrs["time"]
 
 
+def test_series_of_warpx_have_the_values_that_openpmd_viewer_reads():
+    folder = ROOT / "examples/data/wakefield"
+    cell = view(folder / "full/openpmd_%T.bp5")["E/z"][2, 54, 12]
+    assert cell == -310455979842.35046
+    assert_allclose([cell.z, cell.x, cell.time], [40.625e-6, 0.75e-6, 1.97217943e-13], rtol=1e-8)
+    electrons = view(folder / "full/openpmd_*", group="electrons", iteration=240)
+    assert electrons["position/z"][0] == 2.8819672651665897e-05
+    probe = view(folder / "axis/openpmd.bp5")["E/z"][-2:, 64, 0]
+    assert probe.values.tolist() == [-171328614251.18625, -175695602029.87128]
+
+
 def test_a_bp_file_with_empty_species():
     tree = xr.open_datatree(
         ROOT / "tests/bp/data/warpxbtd_bp5_000000.bp", engine="tuff", openpmd=True
