@@ -8,7 +8,13 @@ foreach(language Fortran CXX C)
   endif()
 endforeach()
 
-project(tuff VERSION 1.0.0 LANGUAGES C)
+# The version is written once, in tuff.h. pyproject.toml reads it there too.
+file(STRINGS include/tuff.h tuff_version REGEX "^#define TUFF_VERSION_")
+string(REGEX MATCHALL "[0-9]+" tuff_version "${tuff_version}")
+list(JOIN tuff_version . tuff_version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/tuff.h)
+
+project(tuff VERSION ${tuff_version} LANGUAGES C)
 string(COMPARE EQUAL ${CMAKE_SOURCE_DIR} ${PROJECT_SOURCE_DIR} tuff_is_top_level)
 
 include(cmake/Options.cmake)

@@ -26,6 +26,11 @@
 extern "C" {
 #endif
 
+/* Of this header; tuff_version() gives the library's. */
+#define TUFF_VERSION_MAJOR 1
+#define TUFF_VERSION_MINOR 1
+#define TUFF_VERSION_PATCH 0
+
 #define TUFF_MAX_DIMS 32
 #define TUFF_MAX_NAME 4096 /* bytes in the name of a variable, or the full name of an attribute */
 #define TUFF_LATEST UINT64_MAX /* in place of a step, where a call allows it */
@@ -232,6 +237,15 @@ TUFF_API tuff_status tuff_abort(tuff_writer *writer);
  * as the dataset's latest. A replace or rollback that wrote neither leaves the old dataset. Frees
  * the writer and its variables even on failure. NULL is allowed. */
 TUFF_API tuff_status tuff_writer_close(tuff_writer *writer);
+/* Frees the writer of a rank that cannot go on, whatever the others are doing. The open step is
+ * never committed. If all ranks call this, it is tuff_abort and tuff_writer_close. If not, the
+ * others' next collective call fails with TUFF_ERR_CONFLICT, and their writers can only be closed.
+ * It waits that many seconds for them (negative: no limit), and then leaves them word. With
+ * async=on, an accepted step is committed first, unless that takes ranks that have not come.
+ *
+ * Failure: that of the accepted step or, if all ranks have come, of the abort or close. The writer
+ *          is freed even then. NULL is allowed. */
+TUFF_API tuff_status tuff_writer_abandon(tuff_writer *writer, double seconds);
 
 /* ---- Reading ---------------------------------------------------------------------------- */
 

@@ -176,16 +176,10 @@ TUFF_API void tuff_fortran_wait_for_step(const handle *reader, argument step, ar
                                          int *stat)
 {
     call c = {0};
-    const double for_ever = -1, *limit = &for_ever;
     tuff_reader *r = reader_of(&c, reader);
     uint64_t at = get_number(&c, "step", step, 0);
-    if (seconds) {
-        array a = array_of(&c, "seconds", seconds);
-        array_fit(&c, &a, &(dims){0});
-        limit = get_elements(&c, &a, TUFF_FLOAT64);
-    }
-    if (limit)
-        RUN(&c, tuff_wait_for_step(r, at, *limit));
+    double limit = get_seconds(&c, seconds, -1);
+    RUN(&c, tuff_wait_for_step(r, at, limit));
     call_finish(&c, stat);
 }
 

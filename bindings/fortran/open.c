@@ -108,6 +108,14 @@ TUFF_API void tuff_fortran_writer_close(handle *writer, int *stat)
     call_finish(&c, stat);
 }
 
+TUFF_API void tuff_fortran_writer_abandon(handle *writer, argument seconds, int *stat)
+{
+    call c = {0};
+    double limit = get_seconds(&c, seconds, 5);
+    call_note(&c, tuff_writer_abandon(handle_release(writer), limit));
+    call_finish(&c, stat);
+}
+
 TUFF_API void tuff_fortran_reader_close(handle *reader)
 {
     tuff_reader_close(handle_release(reader));

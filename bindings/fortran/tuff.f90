@@ -166,6 +166,14 @@ module tuff
             integer(c_int), intent(out), optional :: stat
         end subroutine
 
+        subroutine tuff_writer_abandon(writer, seconds, stat) &
+                bind(c, name="tuff_fortran_writer_abandon")
+            import
+            type(tuff_writer), intent(inout) :: writer
+            type(*), dimension(..), intent(in), optional :: seconds
+            integer(c_int), intent(out), optional :: stat
+        end subroutine
+
         integer(c_int64_t) function tuff_writer_step(writer) &
                 bind(c, name="tuff_fortran_writer_step")
             import

@@ -59,6 +59,16 @@ uint64_t get_number(call *c, const char *role, argument value, uint64_t if_absen
     return value ? not_negative(c, role, get_integer(c, role, value)) : if_absent;
 }
 
+double get_seconds(call *c, argument seconds, double if_absent)
+{
+    if (!seconds)
+        return if_absent;
+    array a = array_of(c, "seconds", seconds);
+    array_fit(c, &a, &(dims){0});
+    const double *given = get_elements(c, &a, TUFF_FLOAT64);
+    return given ? *given : if_absent;
+}
+
 dims get_extents(call *c, const char *role, argument value, int ndim)
 {
     const int64_t *list = get_integers(c, role, value, &ndim);

@@ -10,6 +10,8 @@ void *get_elements(call *c, const array *a, tuff_type type);
 uint64_t get_number(call *c, const char *role, argument value, uint64_t if_absent);
 /* The same for a number of any sign. */
 int64_t get_integer(call *c, const char *role, argument value);
+/* A time, as any kind of number. After a failure it is if_absent too. */
+double get_seconds(call *c, argument seconds, double if_absent);
 /* Extents or strides, reversed. There must be ndim, unless that is ANY_NDIM. */
 dims get_extents(call *c, const char *role, argument value, int ndim);
 /* The corner of a box with these extents, counted from 0; without value, the first cell. */

@@ -113,11 +113,19 @@ static tuff_status receive_bytes(group *g, int32_t from, size_t size, bool pass_
     return TUFF_OK;
 }
 
+/* What a rank knows when it signals to a neighbour in the tree. The greatest counts. To the last,
+ * the number of that rank is added, so that a farewell is one message and cannot arrive in part. */
+enum { ALL_STAY, SOME_MAY_LEAVE, ONE_HAS_LEFT };
+
+/* A small message leaves at once, unless the transport buffers nothing. */
+enum { FAREWELL_SECONDS = 1 };
+
 typedef struct meeting {
     group *group;
     collective_call call;
     double began;
-    bool noted;
+    bool noted, may_leave;
+    uint32_t news;
 } meeting;
 
 static void leave_note(meeting *m)
@@ -133,34 +141,84 @@ static void leave_note(meeting *m)
     m->noted = true;
 }
 
+static double signal_seconds(const meeting *m)
+{
+    return m->may_leave ? fmax(0, m->group->leaves_at - monotonic_seconds()) : m->group->timeout;
+}
+
 /* The note goes out at half time: the first rank to give up may take the whole job down. */
-static tuff_status await_signal(meeting *m, int32_t from)
+static tuff_status await_news(meeting *m, int32_t from, uint32_t *news)
 {
     const group *g = m->group;
-    uint8_t signal;
+    if (m->may_leave)
+        return g->comm.receive(g->comm.context, from, news, sizeof *news, signal_seconds(m));
     if (g->timeout < 0)
-        return g->comm.receive(g->comm.context, from, &signal, 1, -1);
+        return g->comm.receive(g->comm.context, from, news, sizeof *news, -1);
     for (int halves = 1;; halves++) {
         double left = m->began + g->timeout * halves / 2 - monotonic_seconds();
-        tuff_status rc = g->comm.receive(g->comm.context, from, &signal, 1, fmax(0, left));
+        tuff_status rc = g->comm.receive(g->comm.context, from, news, sizeof *news, fmax(0, left));
         if (rc != TUFF_ERR_TIMEOUT || halves == 2)
             return rc;
         leave_note(m);
     }
 }
 
-/* Nothing large is sent, and nothing decided, before all ranks are there. */
-static tuff_status meet(meeting *m)
+static tuff_status await_signal(meeting *m, int32_t from)
+{
+    uint32_t news;
+    TRY(await_news(m, from, &news));
+    m->news = news > m->news ? news : m->news;
+    return TUFF_OK;
+}
+
+static tuff_status send_signal(meeting *m, int32_t to)
+{
+    const tuff_comm *comm = &m->group->comm;
+    return comm->send(comm->context, to, &m->news, sizeof m->news, signal_seconds(m));
+}
+
+static tuff_status exchange_signals(meeting *m, uint32_t own)
 {
     group *g = m->group;
-    const uint8_t signal = 0;
+    m->news = own;
     for (int i = 0; i < child_count(g); i++)
         TRY(await_signal(m, child_at(g, i)));
     if (g->comm.rank > 0) {
-        TRY(send_bytes(g, parent_of(g), &signal, 1));
+        TRY(send_signal(m, parent_of(g)));
         TRY(await_signal(m, parent_of(g)));
     }
-    return send_down(g, &signal, 1);
+    for (int i = child_count(g) - 1; i >= 0; i--)
+        TRY(send_signal(m, child_at(g, i)));
+    return TUFF_OK;
+}
+
+/* Each neighbour takes this as the next signal that it waits for, and spreads it. */
+static void say_farewell(meeting *m)
+{
+    group *g = m->group;
+    m->news = ONE_HAS_LEFT + (uint32_t)g->comm.rank;
+    g->leaves_at = monotonic_seconds() + FAREWELL_SECONDS;
+    for (int i = 0; i < child_count(g); i++)
+        send_signal(m, child_at(g, i));
+    if (g->comm.rank > 0)
+        send_signal(m, parent_of(g));
+}
+
+/* Nothing large is sent, and nothing decided, before all ranks are there. A rank may leave after
+ * it has signalled upwards, so if one says that it might, a second exchange shows that it stayed.
+ */
+static tuff_status meet(meeting *m)
+{
+    tuff_status rc = exchange_signals(m, m->may_leave ? SOME_MAY_LEAVE : ALL_STAY);
+    if (rc == TUFF_ERR_TIMEOUT && m->may_leave) {
+        say_farewell(m);
+        return TUFF_ERR_CONFLICT;
+    }
+    TRY(rc);
+    m->may_leave = false;
+    if (m->news == SOME_MAY_LEAVE)
+        TRY(exchange_signals(m, ALL_STAY));
+    return m->news >= ONE_HAS_LEFT ? TUFF_ERR_CONFLICT : TUFF_OK;
 }
 
 static tuff_status take_child(group *g, const round_plan *plan, int32_t child, verdict *v,
@@ -240,8 +298,14 @@ tuff_status group_round(group *g, const round_plan *plan, tuff_status own)
     verdict_init(&v, plan->call, g->comm.rank);
     verdict_add(&v, own, g->comm.size > 1 ? g->comm.rank : NO_RANK);
     v.any = plan->any && *plan->any;
-    meeting m = {g, plan->call, g->timeout < 0 ? 0 : monotonic_seconds(), false};
+    meeting m = {g, plan->call, g->timeout < 0 ? 0 : monotonic_seconds(),
+                 .may_leave = g->leaves_at > 0};
     tuff_status rc = run_round(&m, plan, &v);
+    if (m.news >= ONE_HAS_LEFT) {
+        release(g, true);
+        return fail(TUFF_ERR_CONFLICT, "rank %" PRIu32 " has abandoned the writer",
+                    m.news - ONE_HAS_LEFT);
+    }
     if (rc == TUFF_ERR_TIMEOUT)
         leave_note(&m);
     if (rc != TUFF_OK)

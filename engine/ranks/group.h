@@ -10,6 +10,9 @@ typedef struct group {
     tuff_comm comm;
     double timeout; /* negative: none */
     bool parted;    /* the comm is released: there are no more collective calls */
+    /* While not 0, the time at which this rank stops waiting for the others and leaves. They learn
+     * of that in their next round. */
+    double leaves_at;
 
     /* Where a waiting rank leaves its note, or NULL; and the step that the note names. */
     const folder *notes;

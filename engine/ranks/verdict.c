@@ -6,8 +6,8 @@
 
 const char *call_name(collective_call call)
 {
-    static const char *const names[CALL_LIMIT] = {"open", "commit",      "abort",    "close",
-                                                  "test", "reader open", "load step"};
+    static const char *const names[CALL_LIMIT] = {"open", "commit",      "abort",     "close",
+                                                  "test", "reader open", "load step", "abandon"};
     return names[call];
 }
 

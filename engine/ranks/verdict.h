@@ -14,6 +14,7 @@ typedef enum collective_call {
     CALL_TEST,
     CALL_READER_OPEN,
     CALL_LOAD_STEP,
+    CALL_ABANDON,
     CALL_LIMIT
 } collective_call;
 

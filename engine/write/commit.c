@@ -1,4 +1,6 @@
 /* The collective calls that end a step, at once or, with async=on, in the background. */
+#include "base/clock.h"
+#include "base/floats.h"
 #include "engine/write/writer.h"
 
 static void swap_summaries(tuff_writer *w)
@@ -222,6 +224,39 @@ tuff_status tuff_writer_close(tuff_writer *writer)
     tuff_status rc = timed_call(writer, EVENT_CLOSE, NULL);
     writer_free(writer);
     return rc;
+}
+
+/* Returns the accepted step's status. If the ranks have not parted after this, all of them are
+ * abandoning the writer. */
+static tuff_status await_others(tuff_writer *w, double seconds)
+{
+    QUIET_FLOATS();
+    if (w->accepted)
+        pipeline_step_done(w->pipeline, true); /* until then, the group may be the thread's */
+    w->group.leaves_at = seconds < 0 ? 0 : monotonic_seconds() + seconds;
+    saved_error first = {.status = TUFF_OK};
+    save_error(&first, complete_accepted(w));
+    if (w->pipeline) /* its thread uses the shared memory, which the round may release */
+        pipeline_drain(w->pipeline, DROP_WAITING);
+    if (!w->group.parted)
+        note_outcome(w, group_round(&w->group, &(round_plan){.call = CALL_ABANDON}, TUFF_OK));
+    w->group.leaves_at = 0;
+    return restore_error(&first);
+}
+
+tuff_status tuff_writer_abandon(tuff_writer *writer, double seconds)
+{
+    if (!writer)
+        return TUFF_OK;
+    saved_error first = {.status = TUFF_OK};
+    save_error(&first, await_others(writer, seconds));
+    if (writer->group.parted) {
+        tuff_writer_close(writer); /* it fails, and only because the ranks have parted */
+    } else {
+        save_error(&first, tuff_abort(writer));
+        save_error(&first, tuff_writer_close(writer));
+    }
+    return restore_error(&first);
 }
 
 uint64_t tuff_writer_step(const tuff_writer *writer)

@@ -31,7 +31,7 @@ def header_facts(path):
     """Fields are numbered, so that one can be added only at the end of its struct."""
     text = re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.S)
     for name, value in re.findall(r"^#define (TUFF_\w+) +([\w]+) *$", text, flags=re.M):
-        yield f"{name} = {value}"
+        yield name if name.startswith("TUFF_VERSION_") else f"{name} = {value}"
     text = " ".join(re.sub(r"^#.*", "", text, flags=re.M).split())
     yield from re.findall(r"TUFF_API ([^;]+);", text)
     yield from re.findall(r"(typedef [^;{]+);", text)

@@ -96,6 +96,21 @@ def an_exception_on_one_rank_drops_the_step():
         assert committed("x") == [1]
 
 
+def a_rank_leaves_while_the_others_wait_elsewhere():
+    f = create()
+    f["x"] = 1
+    f.commit()
+    f["x"] = 2
+    if comm.rank == 1:
+        f.abandon(0.01)
+    comm.Barrier()
+    if comm.rank != 1:
+        with pytest.raises(tuff.ConflictError, match="rank 1 has abandoned"), f:
+            f.commit()
+    assert f.closed
+    assert committed("x") == [1]
+
+
 def parts_of_the_world_write_apart():
     part = comm.Split(comm.rank % 2)
     with tuff.open(f"{comm.rank % 2}.tuff", "w", comm=part) as f:

@@ -206,6 +206,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "test": (c_int, c_void_p, POINTER(c_int32)),
     "abort": (c_int, c_void_p),
     "writer_close": (c_int, c_void_p),
+    "writer_abandon": (c_int, c_void_p, c_double),
     "reader_open": (c_int, c_char_p, c_char_p, _Out),
     "reader_open_comm": (c_int, POINTER(Comm), c_char_p, c_char_p, _Out),
     "load_step_comm": (c_int, POINTER(Comm), c_void_p, c_uint64),

@@ -80,27 +80,25 @@ class Session:
         with self.use() as writer, self._transport or contextlib.nullcontext():
             check(function(writer, *arguments), outside=IndexError)
 
-    def _free(self, writer: c_void_p) -> int:
-        self._writer = c_void_p()
-        return int(lib.tuff_writer_close(writer))
+    def _end(self, function: Callable[..., int], *arguments: object) -> None:
+        def free(writer: c_void_p) -> int:
+            self._writer = c_void_p()
+            return function(writer, *arguments)
+
+        if not self.closed:
+            self.collective(free)
 
     def close(self) -> None:
-        if not self.closed:
-            self.collective(self._free)
+        self._end(lib.tuff_writer_close)
 
-    def discard(self) -> None:
-        """Drops the open step and closes. A failed abort has dropped it too."""
-        if not self.closed:
-            try:
-                self.collective(lib.tuff_abort)
-            finally:
-                self.close()
+    def abandon(self, seconds: float) -> None:
+        self._end(lib.tuff_writer_abandon, float(seconds))
 
-    def abandon(self) -> None:
+    def forget(self) -> None:
         """For a writer that nobody closed, whose open step may therefore be incomplete."""
         if self.closed:
             return
-        if self._transport is None:  # other ranks are not here, so theirs ends as if killed
-            self.discard()
+        if self._transport is None:  # any thread may be here, so one with MPI ends as if killed
+            self.abandon(0)
         message = f"{self.path}: the writer was never closed; what it did not commit is dropped"
         warnings.warn(message, RuntimeWarning, stacklevel=1)

@@ -37,7 +37,7 @@ class Writer:
         self._session = Session(path, MODES[mode], encode_options(options), comm)
         self._variables: dict[str, WritableVariable] = {}
         self.attrs = WritableAttributes(self._session, None)
-        weakref.finalize(self, self._session.abandon)
+        weakref.finalize(self, self._session.forget)
 
     @property
     def step(self) -> int:
@@ -202,6 +202,13 @@ class Writer:
         """Commits the open step if any variable is in it."""
         self._session.close()
 
+    def abandon(self, seconds: float = 5) -> None:
+        """Drops the open step and closes, as an exception in a `with` block does.
+
+        It waits that long for other ranks to do the same. Any that go on get a ConflictError.
+        """
+        self._session.abandon(seconds)
+
     def __enter__(self) -> Writer:
         return self
 
@@ -210,7 +217,7 @@ class Writer:
             self.close()
             return
         try:
-            self._session.discard()
+            self.abandon()
         except Exception as failure:  # it must not hide the cause
             vars(error).setdefault("__notes__", []).append(f"Closing then failed: {failure}")
 

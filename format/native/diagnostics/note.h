@@ -6,7 +6,7 @@
 
 typedef struct waiting_note {
     uint32_t rank, ranks;
-    char call[16]; /* "open", "commit", "abort", "test" or "close" */
+    char call[16]; /* "open", "commit", "abort", "test", "close" or "abandon" */
     uint64_t step;
     double arrived; /* Unix time at which the rank began to wait */
     double timeout;
