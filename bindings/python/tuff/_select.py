@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ _Rows = NDArray[np.int64]
 _WINDOW_ROWS = 1 << 18  # few enough to be still in cache when they are compared or picked
 _WINDOW_BYTES = 32 << 20
 _SKIPPED_BYTES = 32 << 10  # reading fewer costs less than another request
+_SAMPLING = 32  # where many rows match, one in this many shows that none lie far apart
+_MOST_GROWTH = 32  # a result's room is reserved by a guess, which must not be far too large
 
 
 class _Runs(NamedTuple):
@@ -38,10 +41,21 @@ class _Runs(NamedTuple):
             np.concatenate([self.stops[breaks], self.stops[-1:]]),
         )
 
+    def row_count(self) -> int:
+        return int((self.stops - self.starts).sum())
+
     def mask(self) -> NDArray[np.bool_]:
         """For each row from the first start to the last stop, whether it is in a run."""
         lengths = np.diff(np.column_stack(self).ravel())
         return np.repeat(np.arange(len(lengths)) % 2 == 0, lengths)
+
+
+def _around(rows: _Rows, gap: int) -> _Runs:
+    """As _Runs.joined, for single rows."""
+    sample = np.append(rows[::_SAMPLING], rows[-1:])
+    if np.all(np.diff(sample) <= gap):
+        return _Runs(rows[:1], rows[-1:] + 1)
+    return _Runs(rows, rows + 1).joined(gap)
 
 
 def _common(ranges: Sequence[Sequence[slice]]) -> _Runs:
@@ -92,18 +106,18 @@ class _Window:
         self._first = first
         self._loaded: set[str] = set()
 
-    def load(self, columns: Iterable[Column], runs: _Runs) -> None:
-        """runs count from the window's first row, and lie within those of the last call."""
+    def load(self, columns: Iterable[Column], runs: Callable[[int], _Runs]) -> None:
+        """runs(gap) count from the window's first row, and lie within those of the last call."""
         wanted = {v.name: v for c in columns for v in c.variables if v.name not in self._loaded}
         self._loaded.update(wanted)
         try:
-            joined = {gap: runs.joined(gap) for gap in {self._gaps[name] for name in wanted}}
+            joined = {gap: runs(gap) for gap in {self._gaps[name] for name in wanted}}
             self._read((v, joined[self._gaps[name]]) for name, v in wanted.items())
         except DeletedError:
             raise
         except (LookupError, CorruptError):
             # The cause may lie between the runs, as a gap does with gaps=error.
-            self._read((variable, runs.joined(0)) for variable in wanted.values())
+            self._read((variable, runs(0)) for variable in wanted.values())
 
     def _read(self, reads: Iterable[tuple[Variable, _Runs]]) -> None:
         batch = Batch()
@@ -120,6 +134,12 @@ class _Window:
 
     def at(self, column: Column, rows: _Rows) -> NDArray[Any]:
         return column.values(lambda variable: self._cells[variable.name].take(rows, 0), len(rows))
+
+    def copy(self, column: Column, rows: _Rows, out: NDArray[Any]) -> None:
+        if column.is_stored:  # NumPy's default mode would go through a buffer
+            self._cells[column.variables[0].name].take(rows, 0, out, mode="clip")
+        else:
+            out[...] = self.at(column, rows)
 
 
 def _windows(candidates: _Runs, rows: int) -> Iterator[tuple[int, _Runs]]:
@@ -166,44 +186,57 @@ class Query:
             ranges += own
         return _common(ranges), [self._conditions[n] for n in np.argsort(counts, kind="stable")]
 
-    def _pieces(self, names: Sequence[str]) -> Iterator[tuple[int, Table]]:
-        """The number of matches in each window that has any, and those columns of them."""
+    def _matches(self) -> Iterator[tuple[_Window, _Rows, float]]:
+        """Each window that has any, with the wanted columns loaded; the rows in it; and the share
+        of the candidates that has been looked at."""
         if not self._length:
             return
         candidates, conditions = self._candidates()
-        wanted = {name: self._wanted[name] for name in names}
-        used = [*wanted.values(), *(condition.column for condition in conditions)]
+        used = [*self._wanted.values(), *(condition.column for condition in conditions)]
         window = _Window((v for column in used for v in column.variables), self._length)
+        seen, total = 0, candidates.row_count()
         for first, runs in _windows(candidates, window.rows):
             window.move_to(first)
+            seen += runs.row_count()
             mask = runs.mask()
             for condition in conditions[:1]:
-                window.load([condition.column], runs)
+                window.load([condition.column], runs.joined)
                 mask &= condition.holds(window.leading(condition.column, len(mask)))
             rows = np.flatnonzero(mask)
             for condition in conditions[1:]:
-                window.load([condition.column], _Runs(rows, rows + 1))
+                window.load([condition.column], partial(_around, rows))
                 rows = rows[condition.holds(window.at(condition.column, rows))]
             if len(rows):
-                window.load(wanted.values(), _Runs(rows, rows + 1))
-                yield len(rows), {name: window.at(c, rows) for name, c in wanted.items()}
+                window.load(self._wanted.values(), partial(_around, rows))
+                yield window, rows, seen / total
 
     def __iter__(self) -> Iterator[Table]:
-        return (table for _, table in self._pieces(list(self._wanted)))
+        for window, rows, _ in self._matches():
+            yield {name: window.at(column, rows) for name, column in self._wanted.items()}
 
     def whole(self) -> Table:
-        pieces: dict[str, list[NDArray[Any]]] = {
-            name: [np.empty((0, *column.shape[1:]), column.dtype)]
+        table = {
+            name: np.empty((0, *column.shape[1:]), column.dtype)
             for name, column in self._wanted.items()
             if column.variables
         }
-        matches = 0
-        for count, table in self._pieces(list(pieces)):
-            matches += count
-            for name in pieces:
-                pieces[name].append(table.pop(name))
-        # Each column's pieces go before the next is joined, so only one is ever there twice.
-        return {
-            name: np.concatenate(pieces.pop(name)) if name in pieces else column.constant(matches)
-            for name, column in self._wanted.items()
-        }
+        count = room = 0
+        for window, rows, share in self._matches():
+            end = count + len(rows)
+            if end > room:  # memory that is reserved and never written costs nothing
+                growth = 1 if share == 1 else min(1.25 / share, _MOST_GROWTH)
+                room = min(int(end * growth), self._length)
+                for name in table:
+                    table[name] = _with_room(table[name][:count], room)
+            for name in table:
+                window.copy(self._wanted[name], rows, table[name][count:end])
+            count = end
+        for cells in table.values():
+            cells.resize((count, *cells.shape[1:]), refcheck=False)
+        return {n: table[n] if n in table else c.constant(count) for n, c in self._wanted.items()}
+
+
+def _with_room(cells: NDArray[Any], rows: int) -> NDArray[Any]:
+    larger = np.empty((rows, *cells.shape[1:]), cells.dtype)
+    larger[: len(cells)] = cells
+    return larger

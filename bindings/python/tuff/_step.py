@@ -9,7 +9,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ._attributes import Attributes
-from ._columns import column_names, find_column
+from ._columns import columns_of
 from ._counters import read_counters
 from ._library import StepInfo, lib
 from ._names import look_up, summary
@@ -78,14 +78,14 @@ class Group(Mapping[str, Variable]):
     def _query(
         self, group: str, where: Where | None, columns: Iterable[str] | None, openpmd: bool
     ) -> Query:
-        table = self.group(group)
+        listed, find = columns_of(self.group(group), openpmd)
         if not isinstance(where or {}, Mapping):
             raise TypeError(f"where maps names to pairs (low, high), and is not {where!r}")
         where = where or {}
         if columns is None:
-            columns = column_names(table, openpmd)
+            columns = listed()
         names = [columns] if isinstance(columns, str) else list(columns)
-        found = {name: find_column(table, name, openpmd) for name in (*names, *where)}
+        found = {name: find(name) for name in (*names, *where)}
         return Query(found, names, where)
 
     def select(
