@@ -20,6 +20,7 @@ from ._members import Path as _Path
 from ._members import Paths as _Paths
 from ._reader import Reader
 from ._records import Records
+from ._save import save
 from ._series import Series
 from ._step import Group, Step
 from ._tree import Tree
@@ -54,6 +55,7 @@ __all__ = [
     "Writer",
     "open",
     "read_batch",
+    "save",
 ]
 __version__: str = lib.tuff_version().decode()
 

@@ -12,6 +12,7 @@ from xarray.backends import BackendEntrypoint
 from ._backend import openpmd as openpmd_view
 from ._backend.contents import Contents
 from ._backend.lazy import identified
+from ._backend.restoring import Saved, find_saved
 from ._errors import StaleError
 from ._joined import JoinedReader, open_reader
 from ._library import Options
@@ -37,13 +38,13 @@ def _reader(path: Any, options: Options, step: int | None) -> Reader:
 
 def _survey(
     path: Any, options: Options, group: str | None, step: int | None, *how: Any
-) -> tuple[Reader, Contents]:
+) -> tuple[Reader, Saved | Contents]:
     """Starts again if a writer deletes steps meanwhile, so that all variables see the same."""
     for _ in range(_TRIES):
         reader = _reader(path, options, step)
         kept = reader._info().kept_steps
         try:
-            contents = Contents(reader, group, step, *how)
+            contents = find_saved(reader, group, step, *how) or Contents(reader, group, step, *how)
             if reader._info().kept_steps == kept:
                 return reader, contents
         except (LookupError, OSError):
@@ -63,7 +64,8 @@ def _open(
     openpmd: bool = False,
     iteration: Any = None,
     **decoders: Any,
-) -> dict[str, xr.Dataset]:
+) -> tuple[dict[str, xr.Dataset], str | None]:
+    """The datasets by their paths, and the name of a tree of them."""
     path = _at_home(path)
     grouped = form != "dataset"
     if openpmd:
@@ -71,15 +73,18 @@ def _open(
         datasets = openpmd_view.datasets(series, group, iteration, step, drop_variables, grouped)
         for dataset in datasets.values():
             identified(dataset).set_close(series.release)
-        return datasets
+        return datasets, None
     if iteration is not None:
         raise ValueError("iteration needs openpmd=True; without that, give a step")
     reader, contents = _survey(path, options, group, step, drop_variables, decoders, grouped)
-    datasets = contents.by_group(aligned=form == "tree") if grouped else {"/": contents.flat()}
-    for name, dataset in datasets.items():
-        datasets[name] = identified(xr.decode_cf(dataset, **decoders))
-        datasets[name].set_close(reader._handle.release)
-    return datasets
+    if isinstance(contents, Saved):
+        datasets, name = contents
+    else:
+        stored = contents.by_group(aligned=form == "tree") if grouped else {"/": contents.flat()}
+        datasets, name = {at: xr.decode_cf(each, **decoders) for at, each in stored.items()}, None
+    for dataset in datasets.values():
+        identified(dataset).set_close(reader._handle.release)
+    return datasets, name
 
 
 class Backend(BackendEntrypoint):
@@ -98,13 +103,13 @@ class Backend(BackendEntrypoint):
         return named and os.fsdecode(filename_or_obj).rstrip("/").endswith(".tuff")
 
     def open_dataset(self, filename_or_obj: Any, **arguments: Any) -> xr.Dataset:
-        return _open(filename_or_obj, "dataset", **arguments)["/"]
+        return _open(filename_or_obj, "dataset", **arguments)[0]["/"]
 
     def open_groups_as_dict(self, filename_or_obj: Any, **arguments: Any) -> dict[str, xr.Dataset]:
-        return _open(filename_or_obj, "groups", **arguments)
+        return _open(filename_or_obj, "groups", **arguments)[0]
 
     def open_datatree(self, filename_or_obj: Any, **arguments: Any) -> xr.DataTree:
-        datasets = _open(filename_or_obj, "tree", **arguments)
-        tree = xr.DataTree.from_dict(datasets)
+        datasets, name = _open(filename_or_obj, "tree", **arguments)
+        tree = xr.DataTree.from_dict(datasets, name=name)
         tree.set_close(datasets["/"].close)
         return tree

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
 import xarray as xr
 from xarray.core import indexing
 
@@ -19,6 +20,7 @@ from .._variable import Variable
 from . import netcdf
 from .joining import Unjoinable, join, parts_of
 from .lazy import Cells, PreferredChunks
+from .manifest import MANIFEST
 
 _Path = tuple[str, ...]
 # For each name of a dimension, its size; for steps, their numbers.
@@ -95,6 +97,14 @@ def _empty_strings(attrs: Attributes, variables: Container[str]) -> dict[str, Sh
     return found
 
 
+def _is_steady_index(series: Series) -> bool:
+    first = series.variables[0]
+    if first.ndim != 1 or dimension_names(first) != list(_split(first.name)[-1:]):
+        return False
+    labels = first[...]
+    return all(np.array_equal(labels, later[...]) for later in series.variables[1:])
+
+
 class Contents:
     """The variables and other attributes below a group, by their paths from there."""
 
@@ -117,7 +127,9 @@ class Contents:
         attrs = source.attrs
         self._netcdf = netcdf.recognises(attrs)
         self._shown: Any = netcdf.own_attributes if self._netcdf else dict
-        names = {name: path for name in source if (path := self._below(name))}
+        everything = list(source)
+        names = {n: path for n in everything if n != MANIFEST and (path := self._below(n))}
+        self._is_saved = MANIFEST in everything
         empty = _empty_strings(attrs, names)
         names.update({name: path for name in empty if (path := self._below(name))})
         self.attrs = {
@@ -157,12 +169,13 @@ class Contents:
                 warnings.warn(f"left out for lack of one {lack}: {'; '.join(shown)}", stacklevel=2)
 
     def _never_changes(self, series: Series) -> bool:
-        """It was put once, and its values keep their meaning."""
+        """It was put once, or saved as the same index, and its values keep their meaning."""
         if len(series) == 1:
             return True
         owners = filter(None, [series.name, self._bounded.get(_split(series.name))])
         put_once = series.variables[0].put_step == series.variables[-1].put_step
-        return put_once and len(self._history.spells(series.steps, *owners)) == 1
+        is_same = put_once or (self._is_saved and _is_steady_index(series))
+        return is_same and len(self._history.spells(series.steps, *owners)) == 1
 
     def _without_subgroups(self, names: dict[str, _Path]) -> dict[str, _Path]:
         """netCDF shows one group at a time. One with dimensions is a compound's members."""
