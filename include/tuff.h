@@ -1,16 +1,28 @@
 /* tuff: self-describing, block-structured parallel I/O.
  *
- * Unless a call says otherwise:
- * Ranks:     it is independent and does not communicate.
- * Ownership: no pointer is kept after it returns.
- * Threads:   a writer and its variables serve one thread at a time; a reader serves many at once.
- * Failure:   nothing has changed, and tuff_error_message() names the cause.
+ * A dataset is a sequence of steps. A writer defines variables, puts blocks of them, and commits,
+ * which makes those blocks one step. A reader asks for any box of a variable in any step.
+ * docs/learn/concepts.md explains these words, and docs/learn/tutorial.md has whole programs.
  *
- * Arrays are in C order, the last dimension fastest; a column-major caller reverses every list of
- * dimensions. `options` is NULL or "key=value,key=value" (docs/reference/options.md). A struct that
- * starts with struct_size can grow: the caller sets that field to the size of the struct it knows,
- * and the library touches no byte beyond. In one that a callback is given, the library has set it.
- */
+ * These rules hold for every call that does not say otherwise:
+ * Ranks:     It is independent: one rank may make it alone, and it does not communicate. A call
+ *            that is marked "collective" must be made by all ranks of the writer.
+ * Ownership: tuff keeps no pointer after it returns, so you may reuse your buffers at once.
+ * Threads:   A writer and its variables serve one thread at a time. A reader serves many at once.
+ * Failure:   If the status is not TUFF_OK, nothing has changed, and tuff_error_message() names the
+ *            cause.
+ *
+ * Arrays are in C order, with the last dimension fastest. If yours are column-major, reverse every
+ * list of dimensions. A box of an array is given by `start`, the index of its first cell, and
+ * `count`, its number of cells, with one entry for each dimension. An argument `options` is NULL or
+ * a string such as "key=value,key=value"; see docs/reference/options.md.
+ *
+ * A struct that starts with struct_size may gain fields in later releases. Before you pass one, set
+ * that field, and let the others that you do not use be zero:
+ *
+ *     tuff_variable_info info = {.struct_size = sizeof info};
+ *
+ * tuff touches no byte beyond that size. In a struct that tuff passes to you, tuff has set it. */
 #ifndef TUFF_H
 #define TUFF_H
 
@@ -33,24 +45,26 @@ extern "C" {
 
 #define TUFF_MAX_DIMS 32
 #define TUFF_MAX_NAME 4096 /* bytes in the name of a variable, or the full name of an attribute */
-#define TUFF_LATEST UINT64_MAX /* in place of a step, where a call allows it */
-#define TUFF_NO_BLOCK UINT64_MAX
-#define TUFF_SIZE_BINS 8
+#define TUFF_LATEST UINT64_MAX   /* in place of a step, where a call allows it */
+#define TUFF_NO_BLOCK UINT64_MAX /* in place of a block, for cells that lie in none */
+#define TUFF_SIZE_BINS 8         /* in the histograms of tuff_counters */
 
 typedef enum tuff_status {
     TUFF_OK = 0,
-    TUFF_ERR_ARGUMENT = 1,  /* bad argument or option; wrong number of dimensions */
-    TUFF_ERR_NOT_FOUND = 2, /* no such dataset, step, block, or variable in that step */
-    TUFF_ERR_EXISTS = 3,
-    TUFF_ERR_RANGE = 4,       /* box outside the shape; value that the wanted type cannot hold */
+    TUFF_ERR_ARGUMENT = 1,  /* a bad argument or option, or the wrong number of dimensions */
+    TUFF_ERR_NOT_FOUND = 2, /* no such dataset, step, block, attribute, or variable in that step */
+    TUFF_ERR_EXISTS = 3,    /* something is already at the path */
+    /* Something does not fit: a box in its shape, a value in the wanted type, a result in your
+     * buffer, a size in 63 bits, or keep_steps in the dataset's steps. */
+    TUFF_ERR_RANGE = 4,
     TUFF_ERR_CONFLICT = 5,    /* ranks, or two definitions, disagree */
-    TUFF_ERR_CORRUPT = 6,     /* damaged, truncated or missing part of a dataset */
-    TUFF_ERR_UNSUPPORTED = 7, /* newer format, operator not built, stated limit exceeded */
-    TUFF_ERR_IO = 8,
-    TUFF_ERR_MEMORY = 9,
-    TUFF_ERR_BUSY = 10, /* another writer holds the dataset */
-    TUFF_ERR_TIMEOUT = 11,
-    TUFF_ERR_STALE = 12 /* the dataset was replaced or rolled back under this handle */
+    TUFF_ERR_CORRUPT = 6,     /* a part of the dataset is damaged, cut short or missing */
+    TUFF_ERR_UNSUPPORTED = 7, /* a newer format, an operator that is not built, or a stated limit */
+    TUFF_ERR_IO = 8,          /* a read, a write or another system call has failed */
+    TUFF_ERR_MEMORY = 9,      /* there is not enough memory */
+    TUFF_ERR_BUSY = 10,       /* another writer has the dataset open */
+    TUFF_ERR_TIMEOUT = 11,    /* other ranks, or a step, did not come in time */
+    TUFF_ERR_STALE = 12       /* the dataset was replaced or rolled back since it was opened */
 } tuff_status;
 
 typedef enum tuff_type {
@@ -74,17 +88,17 @@ typedef enum tuff_type {
 } tuff_type;
 
 typedef enum tuff_kind {
-    TUFF_GLOBAL_ARRAY = 1,
-    TUFF_LOCAL_ARRAY = 2,  /* blocks without a place */
-    TUFF_JOINED_ARRAY = 3, /* blocks concatenated at commit; reads like a global array */
-    TUFF_GLOBAL_VALUE = 4,
-    TUFF_LOCAL_VALUE = 5 /* reads like a 1-D global array with one element a block */
+    TUFF_GLOBAL_ARRAY = 1, /* each block is a box of one shape */
+    TUFF_LOCAL_ARRAY = 2,  /* the blocks have no common shape, and are read one by one */
+    TUFF_JOINED_ARRAY = 3, /* the commit puts the blocks end to end; reads like a global array */
+    TUFF_GLOBAL_VALUE = 4, /* one number or string in a step */
+    TUFF_LOCAL_VALUE = 5   /* one number or string for each put; reads like a 1-D global array */
 } tuff_kind;
 
 typedef enum tuff_mode {
-    TUFF_CREATE = 1,  /* TUFF_ERR_EXISTS if the dataset is there */
+    TUFF_CREATE = 1,  /* fails with TUFF_ERR_EXISTS if the dataset is there */
     TUFF_REPLACE = 2, /* the old dataset, if any, stays whole until the first new step commits */
-    TUFF_APPEND = 3   /* continues after the last committed step; creates if missing */
+    TUFF_APPEND = 3   /* goes on after the last committed step, or creates the dataset */
 } tuff_mode;
 
 typedef struct tuff_writer tuff_writer;
@@ -97,19 +111,24 @@ typedef struct tuff_strings tuff_strings;
 /* The cause of this thread's last failure. Read it at once: a later call may change the text, even
  * one that succeeds. */
 TUFF_API const char *tuff_error_message(void);
+/* The version of the library, such as "1.1.0". */
 TUFF_API const char *tuff_version(void);
-/* Bytes in one element; 0 for TUFF_STRING and for what is no type. */
+/* The bytes in one element of the type. It is 0 for TUFF_STRING, and for a number that is no
+ * type. */
 TUFF_API uint64_t tuff_type_size(tuff_type type);
-/* NumPy's name ("float64"; "float128" for long double), "string" or "char"; NULL for no type. */
+/* The type's name in NumPy, such as "float64", or "float128" for long double. The two types that
+ * NumPy lacks are "string" and "char". It is NULL for a number that is no type. */
 TUFF_API const char *tuff_type_name(tuff_type type);
-/* Converts count elements as a read does. To an integer type: exact or TUFF_ERR_RANGE. To a float:
- * rounded, and TUFF_ERR_RANGE on overflow. Complex to real: only with an imaginary part of 0. */
+/* Converts count elements from one type to another, as a read does. A float is rounded.
+ *
+ * Failure: TUFF_ERR_RANGE if an integer type cannot hold a value exactly, if a float overflows, or
+ *          if a real type is given a complex number whose imaginary part is not 0. */
 TUFF_API tuff_status tuff_convert(tuff_type from, const void *in, tuff_type to, void *out,
                                   uint64_t count);
 
 /* A list of strings that a call has handed to the caller, who frees it. */
 TUFF_API uint64_t tuff_strings_count(const tuff_strings *strings);
-/* NUL-terminated and valid until the list is freed; NULL past the end. */
+/* The string is valid until the list is freed. It is NULL if index is past the end. */
 TUFF_API const char *tuff_strings_get(const tuff_strings *strings, uint64_t index);
 TUFF_API void tuff_strings_free(tuff_strings *strings);
 
@@ -147,53 +166,70 @@ typedef struct tuff_memory_space {
 
 /* ---- Writing ---------------------------------------------------------------------------- */
 
-/* Opens a serial writer. The parent of path must exist. Something at path that is neither a tuff
- * dataset nor an empty directory is never touched: TUFF_ERR_EXISTS. */
+/* Opens a writer for one process; tuff_mpi.h has the call for MPI. The folder that is to hold the
+ * dataset must exist.
+ *
+ * Failure: TUFF_ERR_EXISTS, in any mode, if something is at path that is neither a tuff dataset nor
+ *          an empty directory. That is never touched. */
 TUFF_API tuff_status tuff_writer_open(const char *path, tuff_mode mode, const char *options,
                                       tuff_writer **writer);
-/* The number of the open step. */
+/* The number of the open step, which is the one that puts go into. Steps count from 0. */
 TUFF_API uint64_t tuff_writer_step(const tuff_writer *writer);
 
-/* Defines a global array; ndim 0 (shape NULL) is a global value. Any rank may define a variable at
- * any time. The handle lives until the writer closes; the same definition again returns it, and a
- * different one is TUFF_ERR_CONFLICT. A shape of no cells puts the variable in the open step. */
+/* Defines a global array or, with ndim 0 and shape NULL, a global value. Any rank may define a
+ * variable at any time. *var is valid until the writer closes, and the same definition again gives
+ * the same handle.
+ *
+ * A variable is in a step once some rank puts a block of it. If its shape has no cells, defining it
+ * is enough to put it in the open step.
+ *
+ * Failure: TUFF_ERR_CONFLICT if the name already has a different definition. */
 TUFF_API tuff_status tuff_define_array(tuff_writer *writer, const char *name, tuff_type type,
                                        int32_t ndim, const uint64_t *shape, const char *options,
                                        tuff_var **var);
-/* Defines a local array; ndim 0 is a local value. */
+/* As tuff_define_array, for a local array or, with ndim 0, a local value. */
 TUFF_API tuff_status tuff_define_local(tuff_writer *writer, const char *name, tuff_type type,
                                        int32_t ndim, const char *options, tuff_var **var);
-/* Defines an array whose blocks are concatenated along axis, in block order. shape[axis] is
- * ignored; in every other dimension a block that is not null spans the shape. */
+/* As tuff_define_array, for a joined array. The commit puts its blocks end to end along axis, by
+ * rank and then in the order of the puts, so shape[axis] is ignored. In every other dimension, a
+ * block that is not null must span the shape. */
 TUFF_API tuff_status tuff_define_joined(tuff_writer *writer, const char *name, tuff_type type,
                                         int32_t ndim, const uint64_t *shape, int32_t axis,
                                         const char *options, tuff_var **var);
-/* Sets the shape for the open step and later ones, and puts the variable in the open step.
- * TUFF_ERR_RANGE if a block that this rank has put in the step would not fit. */
+/* Sets the shape for the open step and later ones. The variable is then in the open step, even if
+ * no rank puts a block.
+ *
+ * Failure: TUFF_ERR_RANGE if a block that this rank has put in the step would not fit. */
 TUFF_API tuff_status tuff_set_shape(tuff_var *var, const uint64_t *shape);
-/* Sets what cells of a global array that no block covers read as: one element of its type; 0 by
- * default. Like an attribute, it holds for all ranks from the open step on, and ranks that set it
- * in one step must agree. */
+/* Sets the fill value of a global array, which is what cells read as if no block covers them. value
+ * points to one element of the variable's type, and the default is 0. Like an attribute, it holds
+ * for all ranks from the open step on, and ranks that set it in the same step must agree. */
 TUFF_API tuff_status tuff_set_fill(tuff_var *var, const void *value);
 
-/* Adds one block to the open step. With a zero in count it is a null block: start may be anything
- * and data may be NULL. Local and joined arrays ignore start; values ignore start and count. A
- * global value keeps this rank's last put, and all ranks that put it must agree.
+/* Adds one block to the open step. data has the block's cells, in the variable's type. With a 0 in
+ * count it is a null block, for which start may be anything and data may be NULL.
  *
- * Failure: TUFF_ERR_IO or TUFF_ERR_MEMORY loses the step and all later ones, and tuff_commit
- * reports it on every rank. After any other status nothing has changed. */
+ * Local and joined arrays ignore start, and values ignore both start and count. For a global value,
+ * each rank's last put counts, and all ranks that put it must agree.
+ *
+ * Failure: After TUFF_ERR_IO or TUFF_ERR_MEMORY, this step and all later ones are lost, and
+ *          tuff_commit reports that on every rank. After any other status nothing has changed. */
 TUFF_API tuff_status tuff_put(tuff_var *var, const uint64_t *start, const uint64_t *count,
                               const void *data);
-/* As tuff_put, for a block that lies at memory_start in a larger array (ghost cells). */
+/* As tuff_put, for a block that is part of a larger array in memory, such as one with ghost cells.
+ * data points to that whole array, which has the shape memory_shape. The block begins at
+ * memory_start in it. */
 TUFF_API tuff_status tuff_put_from(tuff_var *var, const uint64_t *start, const uint64_t *count,
                                    const uint64_t *memory_shape, const uint64_t *memory_start,
                                    const void *data);
-/* Fills out with a box of a block; start counts from the block's corner. */
+/* Writes the cells of a box of the block into out. start counts from the block's corner. */
 typedef tuff_status (*tuff_producer)(void *context, const uint64_t *start, const uint64_t *count,
                                      void *out);
-/* As tuff_put, for an array's block that is not in memory: produce is asked for each part once, a
- * few MiB at a time, on the calling thread, and must not use the writer. Meanwhile another thread
- * writes the part before. If produce fails, its status is returned and the block is left out. */
+/* As tuff_put, for a block of an array that you compute or fetch part by part. tuff asks produce
+ * for each part once, a few MiB at a time, while another thread writes the part before. produce
+ * runs on the calling thread, and must not use the writer.
+ *
+ * Failure: If produce fails, its status is returned and the block is left out. */
 TUFF_API tuff_status tuff_put_streamed(tuff_var *var, const uint64_t *start, const uint64_t *count,
                                        tuff_producer produce, void *context);
 /* From now on, the data of this variable's tuff_put and tuff_put_from lies in that memory space,
@@ -203,39 +239,50 @@ TUFF_API tuff_status tuff_set_memory_space(tuff_var *var, const tuff_memory_spac
 /* Puts a value of type TUFF_STRING. */
 TUFF_API tuff_status tuff_put_string(tuff_var *var, const char *text);
 
-/* Sets an attribute from the open step on. With a variable, its full name is "variable/name";
- * with NULL, name. ndim is 0 for a scalar (count 1) or 1 for an array of any count. Ranks that set
- * one attribute in one step must agree. */
+/* Sets an attribute, which holds from the open step until it is set again. Its full name is
+ * "variable/name", or just name if variable is NULL. For a scalar, give ndim 0 and count 1. For a
+ * list, give ndim 1 and any count. Ranks that set the same attribute in one step must agree. */
 TUFF_API tuff_status tuff_set_attribute(tuff_writer *writer, const char *variable, const char *name,
                                         tuff_type type, int32_t ndim, uint64_t count,
                                         const void *data);
+/* The same, for one string or a list of them. */
 TUFF_API tuff_status tuff_set_string_attribute(tuff_writer *writer, const char *variable,
                                                const char *name, int32_t ndim, uint64_t count,
                                                const char *const *texts);
 
 /* Ends the open step and begins the next. TUFF_OK means that readers can see the step.
  *
- * Ranks:   collective; all get the same status and message, a timeout aside.
- * Failure: TUFF_ERR_CONFLICT drops the step, its attributes included, and the writer stays usable;
- *          a variable that was never committed may then be defined anew. After any other status,
- *          or if some ranks were closing, the writer can only be closed. After TUFF_ERR_TIMEOUT
- *          the job should abort. */
-TUFF_API tuff_status tuff_commit(tuff_writer *writer);
-/* With async=on, puts copy their blocks, and a commit's TUFF_OK means only that the step is
- * accepted. The next commit, abort, wait or close completes it first, and returns its failure; if
- * that is a conflict, only that step is dropped, and the call still does its own work.
+ * With async=on, TUFF_OK means only that the step is accepted, and is being written in the
+ * background. The next commit, abort, wait or close first completes that step, and returns its
+ * failure. If that failure drops only that step, the later call still does its own work.
  *
- * Collective. Returns once the accepted step, if any, is committed. The open step stays open. */
+ * Ranks:   Collective. All ranks get the same status and message, unless one has timed out.
+ * Failure: TUFF_ERR_CONFLICT means that ranks disagree, and TUFF_ERR_RANGE that a joined array has
+ *          grown past 2^63 - 1 bytes. Both drop only this step, with its attributes, and the writer
+ *          stays usable. After a conflict, you may define anew a variable that was never committed.
+ *          After any other status, or if some ranks were closing the writer instead, it can only be
+ *          closed. After TUFF_ERR_TIMEOUT the job should abort. */
+TUFF_API tuff_status tuff_commit(tuff_writer *writer);
+/* Collective. With async=on, it waits until the step that was last accepted is committed, and
+ * returns that step's failure. The open step stays open. */
 TUFF_API tuff_status tuff_wait(tuff_writer *writer);
-/* Collective. As tuff_wait if that needs no waiting for data to be written; done tells whether it
- * was so. Where commits run wholly in the background (MPI_THREAD_MULTIPLE) it does not communicate:
- * ranks may see done at different calls, and a failure comes again from the next call above. */
+/* Collective. Does what tuff_wait does if the accepted step's data is already written, and
+ * otherwise returns at once. *done is set to 1 in the first case, and to 0 in the second.
+ *
+ * With MPI_THREAD_MULTIPLE, a step is committed wholly in the background, and this call does not
+ * communicate. Ranks may then see *done at different calls, and a failure is returned once more by
+ * the next commit, abort, wait or close. */
 TUFF_API tuff_status tuff_test(tuff_writer *writer, int32_t *done);
-/* Collective. Drops the open step, with its attributes and fill values. Shapes stay as set. */
+/* Collective. Drops the open step, with the attributes and fill values that were set in it, and
+ * begins it again. Shapes stay as they were set. */
 TUFF_API tuff_status tuff_abort(tuff_writer *writer);
-/* Collective. Commits the open step if any variable is in it; attributes without a step are kept
- * as the dataset's latest. A replace or rollback that wrote neither leaves the old dataset. Frees
- * the writer and its variables even on failure. NULL is allowed. */
+/* Collective. Closes the dataset, and frees the writer and its variables, even if it fails. writer
+ * may be NULL.
+ *
+ * If any variable is in the open step, that step is committed first. Otherwise, attributes that
+ * were set since the last commit are kept without a step, as the dataset's latest. If a writer that
+ * was to replace or roll back a dataset has written neither a step nor an attribute, the old
+ * dataset stays as it was. */
 TUFF_API tuff_status tuff_writer_close(tuff_writer *writer);
 /* Frees the writer of a rank that cannot go on, whatever the others are doing. The open step is
  * never committed. If all ranks call this, it is tuff_abort and tuff_writer_close. If not, the
@@ -249,63 +296,69 @@ TUFF_API tuff_status tuff_writer_abandon(tuff_writer *writer, double seconds);
 
 /* ---- Reading ---------------------------------------------------------------------------- */
 
-/* Opens the steps that are committed now. */
+/* Opens a dataset for reading. It may be tuff's, or ADIOS2's BP4 or BP5, and may have a running
+ * writer. The reader sees the steps that are committed now, until tuff_reader_refresh. */
 TUFF_API tuff_status tuff_reader_open(const char *path, const char *options, tuff_reader **reader);
-/* No other call on the reader may be running. NULL is allowed. */
+/* Frees the reader, which may be NULL. No other call on it may be running. */
 TUFF_API void tuff_reader_close(tuff_reader *reader);
 /* One more than the number of the last step. */
 TUFF_API uint64_t tuff_step_count(const tuff_reader *reader);
-/* The first step from this one on that has not been deleted by keep_last or `tuff prune`. To visit
- * the steps that are there:
+/* The first step from this one on that has not been deleted by keep_last or `tuff prune`. This loop
+ * visits the steps that are there:
  *
  *     for (s = tuff_next_step(r, 0); s < tuff_step_count(r); s = tuff_next_step(r, s + 1))
  *
- * Any call for a deleted step is TUFF_ERR_NOT_FOUND. A reader learns of a deletion when it is
- * refreshed, or when it misses the step's files; if that step was its last, calls for TUFF_LATEST
- * are TUFF_ERR_STALE until it is refreshed. */
+ * Any other call for a deleted step gives TUFF_ERR_NOT_FOUND. A reader learns of a deletion when it
+ * is refreshed, or when it finds the step's files gone. If that was the last step that it knew,
+ * calls for TUFF_LATEST give TUFF_ERR_STALE until it is refreshed. */
 TUFF_API uint64_t tuff_next_step(tuff_reader *reader, uint64_t step);
 
 typedef struct tuff_dataset_info {
     uint64_t struct_size;
-    const char *format;  /* such as "tuff"; a constant */
+    const char *format;  /* "tuff" or "bp"; the string is a constant */
     uint64_t first_step; /* the first that is there; see tuff_next_step */
-    uint64_t step_count;
+    uint64_t step_count; /* as tuff_step_count gives it */
     int32_t format_version;
     int32_t closed; /* 0 while a writer has it open, or if that writer died */
-    /* Not 0. An append or a rollback keeps it; a dataset that is written anew has another. */
+    /* Identifies the dataset, and is never 0. It stays through appends and rollbacks, but a dataset
+     * that is written anew at the same path has another. */
     uint64_t id;
     uint64_t kept_steps; /* step_count, less the steps that were deleted */
 } tuff_dataset_info;
 
 typedef struct tuff_step_info {
     uint64_t struct_size;
-    uint64_t ranks;
-    uint64_t subfiles; /* the most that the ranks could use */
-    /* Differs in a step of this number that is written after a rollback. So the dataset's id, the
-     * generation and the step's number together stand for the step's content. */
+    uint64_t ranks;    /* of the job that wrote it */
+    uint64_t subfiles; /* the most that those ranks could use */
+    /* If the dataset is rolled back, a new step with this number has another generation. So the
+     * dataset's id, the generation and the step's number can be a cache's key for the step. */
     uint64_t generation;
-    /* Stored bytes of static and incremental variables that an earlier step of the generation
-     * wrote, and that this one did not write again. */
+    /* The stored bytes of static and incremental variables that this step did not write, because
+     * it refers to an earlier step's copy. */
     uint64_t shared_bytes;
 } tuff_step_info;
 
-/* Room for one element of any type, at its first byte. */
+/* Room for one element of any type. The element starts at the first byte, so take it out with
+ * memcpy, or with tuff_convert. */
 typedef struct tuff_element {
     uint64_t bits[2];
 } tuff_element;
 
-/* Min and max are in the variable's type. They skip NaN and null blocks; has_range is 0 where
- * there are none, and for complex numbers and strings. */
+/* A variable in one step. min, max and fill are elements of the variable's type.
+ *
+ * Min and max leave out NaN, null blocks and cells in no block. They include cells that a later
+ * block hides. has_range is 0 if there are no values to take them from, and for complex numbers and
+ * strings. */
 typedef struct tuff_variable_info {
     uint64_t struct_size;
     tuff_type type;
     tuff_kind kind;
-    int32_t ndim;      /* as a read gives it: 1 for a local value */
-    int32_t join_axis; /* of a joined array, else 0 */
-    uint64_t block_count;
+    int32_t ndim;         /* as a read gives it: 1 for a local value */
+    int32_t join_axis;    /* of a joined array, else 0 */
+    uint64_t block_count; /* with the null blocks */
     uint64_t null_count;
     uint64_t raw_bytes;
-    uint64_t stored_bytes; /* after the operator, without tables and checksums */
+    uint64_t stored_bytes; /* after compression, without metadata and checksums */
     int32_t has_range;
     tuff_element min, max, fill;
     uint64_t shape[TUFF_MAX_DIMS]; /* zeros for a local array */
@@ -313,33 +366,37 @@ typedef struct tuff_variable_info {
     uint64_t put_step; /* this step or, for a static variable, the one in which it last changed */
 } tuff_variable_info;
 
+/* One block of a variable. has_range, min and max are as for a variable. */
 typedef struct tuff_block_info {
     uint64_t struct_size;
     uint64_t rank;
-    uint64_t null_run; /* null blocks in a row from this one on; 0 if it has cells */
+    uint64_t null_run; /* how many null blocks in a row begin with this one; 0 if it has cells */
     uint64_t raw_bytes;
     uint64_t stored_bytes;
-    const char *operator_name; /* "none", "blosc", "zfp"...; valid until the reader closes */
+    const char *operator_name; /* such as "none" or "blosc"; valid until the reader closes */
     int32_t has_range;
     tuff_element min, max;
     uint64_t start[TUFF_MAX_DIMS]; /* zeros for a local array */
     uint64_t count[TUFF_MAX_DIMS];
-    uint64_t tile[TUFF_MAX_DIMS]; /* the count of the parts that are read whole; 0s if it is null */
+    uint64_t tile[TUFF_MAX_DIMS]; /* the shape of its tiles; zeros for a null block */
 } tuff_block_info;
 
 typedef struct tuff_attribute_info {
     uint64_t struct_size;
     tuff_type type;
-    int32_t ndim; /* 0 for a scalar, 1 for an array */
+    int32_t ndim; /* 0 for a scalar, 1 for a list */
     uint64_t count;
 } tuff_attribute_info;
 
+/* Each tuff_inquire_* call fills a struct whose struct_size you have set. */
 TUFF_API tuff_status tuff_inquire_dataset(tuff_reader *reader, tuff_dataset_info *info);
 TUFF_API tuff_status tuff_inquire_step(tuff_reader *reader, uint64_t step, tuff_step_info *info);
-/* The variables in a step, sorted by their bytes; with TUFF_LATEST, those of all steps. */
+/* The names of the variables in a step, sorted as strcmp sorts. With TUFF_LATEST, it lists those of
+ * all steps. */
 TUFF_API tuff_status tuff_list_variables(tuff_reader *reader, uint64_t step, tuff_strings **names);
 
-/* What a variable is, without the cost of its blocks. Valid during the visit. */
+/* The part of tuff_variable_info that is known without looking at the blocks. It and what it points
+ * to are valid only during the callback. */
 typedef struct tuff_outline {
     uint64_t struct_size;
     const char *name;
@@ -352,44 +409,56 @@ typedef struct tuff_outline {
 } tuff_outline;
 
 typedef void (*tuff_outline_visitor)(void *context, const tuff_outline *variable);
-/* Visits the variables in a step, in any order. The visitor must not use the reader. */
+/* Calls visit for each variable in a step, in any order. That is faster than to inquire about each.
+ * visit must not use the reader. */
 TUFF_API tuff_status tuff_outline_step(tuff_reader *reader, uint64_t step,
                                        tuff_outline_visitor visit, void *context);
-/* TUFF_ERR_NOT_FOUND if the variable is not in that step. */
+/* It gives TUFF_ERR_NOT_FOUND if the variable is not in that step. */
 TUFF_API tuff_status tuff_inquire_variable(tuff_reader *reader, const char *name, uint64_t step,
                                            tuff_variable_info *info);
-/* Blocks are numbered by rank, then by order of put, null blocks included. */
+/* Blocks are numbered from 0, by rank and then in the order of the puts. Null blocks count too. */
 TUFF_API tuff_status tuff_inquire_block(tuff_reader *reader, const char *name, uint64_t step,
                                         uint64_t block, tuff_block_info *info);
 
-/* Reads a box of one step, converted to type (see tuff_convert), into out. Writes exactly the
- * product of count elements: with a zero in count it succeeds at any start and writes nothing, and
- * out may be NULL. Where blocks overlap the highest number wins. Cells in no block read as the fill
- * value, or with gaps=error are TUFF_ERR_NOT_FOUND. After a failure the elements are unspecified.
- */
+/* Reads a box of a variable in one step into out, and converts it to type as tuff_convert does. For
+ * a global value, give ndim 0, and NULL for start and count.
+ *
+ * It writes exactly as many elements as the box has cells. So with a 0 in count it succeeds at any
+ * start and writes nothing, and out may be NULL. Where blocks overlap, the one with the highest
+ * number counts. Cells in no block read as the fill value.
+ *
+ * Failure: With gaps=error, a cell in no block gives TUFF_ERR_NOT_FOUND. After any failure, out may
+ *          have been written in part. */
 TUFF_API tuff_status tuff_read(tuff_reader *reader, const char *name, uint64_t step, int32_t ndim,
                                const uint64_t *start, const uint64_t *count, tuff_type type,
                                void *out);
-/* Reads one whole block; capacity is in elements (TUFF_ERR_RANGE if too few). */
+/* Reads one whole block. capacity is the number of elements that out has room for, and too little
+ * room gives TUFF_ERR_RANGE. */
 TUFF_API tuff_status tuff_read_block(tuff_reader *reader, const char *name, uint64_t step,
                                      uint64_t block, tuff_type type, void *out, uint64_t capacity);
 
-/* Selects cells start + i * stride, for i below count, in each dimension. */
+/* The cells to read, and where to put them. In each dimension, it selects the indices start + i *
+ * stride, for i from 0 to count - 1. */
 typedef struct tuff_selection {
     uint64_t struct_size;
     int32_t ndim;
-    int32_t in_block; /* not 0: start counts from the corner of `block`; needed for local arrays */
+    /* If this is not 0, the cells come from `block` alone, and start counts from its corner. A
+     * local array can be read only in this way. */
+    int32_t in_block;
     uint64_t block;
-    const uint64_t *start; /* NULL: zeros */
+    const uint64_t *start; /* NULL means zeros */
     const uint64_t *count;
-    const uint64_t *stride;       /* NULL: ones */
-    const uint64_t *memory_shape; /* NULL, or out has this shape, and other cells are untouched */
-    const uint64_t *memory_start; /* where the cells go in memory_shape; NULL: zeros */
-    const tuff_memory_space *memory_space; /* where out lies; NULL: in the host's memory */
+    const uint64_t *stride; /* NULL means ones */
+    /* To read into a part of a larger array, such as one with ghost cells, give that array's shape
+     * and the start of the part (NULL means zeros). Its other cells are not touched. */
+    const uint64_t *memory_shape;
+    const uint64_t *memory_start;
+    const tuff_memory_space *memory_space; /* where out lies; NULL is the host's memory */
 } tuff_selection;
 
-/* As tuff_read, for any selection and for step_count steps, which follow each other in out. The
- * variable must be in each of them and the selection must fit each, or nothing is written. */
+/* As tuff_read, for any selection, and for step_count steps from first_step on. The steps follow
+ * each other in out. If the variable is missing from one of them, or the selection does not fit
+ * one, the call fails and writes nothing. */
 TUFF_API tuff_status tuff_read_selection(tuff_reader *reader, const char *name, uint64_t first_step,
                                          uint64_t step_count, const tuff_selection *selection,
                                          tuff_type type, void *out);
@@ -406,9 +475,11 @@ TUFF_API tuff_status tuff_read_streamed(tuff_reader *reader, const char *name, u
                                         const tuff_selection *selection, tuff_type type,
                                         tuff_consumer consume, void *context);
 
-/* Reads from a block of an array that this rank has put in the open step. The selection is
- * in_block, and counts this rank's puts of the variable. With async=on, it waits until the rank's
- * blocks are written, and is TUFF_ERR_BUSY while an earlier step is in flight. */
+/* Reads from a block of an array that this rank has put in the open step, before the commit. The
+ * selection must have in_block set, and its block counts only this rank's puts of the variable.
+ *
+ * With async=on, it first waits until this rank's blocks are written. It gives TUFF_ERR_BUSY while
+ * an earlier step is accepted but not yet complete. */
 TUFF_API tuff_status tuff_read_back(tuff_writer *writer, const char *name,
                                     const tuff_selection *selection, tuff_type type, void *out);
 
@@ -423,87 +494,112 @@ typedef struct tuff_request {
     void *out;
 } tuff_request;
 
-/* Does all of these reads, on the reader's threads and in any order, and sets each one's status.
- * Returns that of the first in the list that failed. No two may write to the same cell. */
+/* Does all of these reads, on the reader's threads and in any order, and sets the status of each.
+ * It returns the status of the first in the list that failed. No two of them may write to the same
+ * memory. */
 TUFF_API tuff_status tuff_read_batch(tuff_reader *reader, tuff_request *requests, uint64_t count);
 
-/* Any status but TUFF_OK ends the search, which returns it. The visitor may use the reader. */
+/* It may use the reader. If it returns anything but TUFF_OK, the search ends with that status. */
 typedef tuff_status (*tuff_box_visitor)(void *context, uint64_t block, const uint64_t *start,
                                         const uint64_t *count);
-/* Visits disjoint boxes that hold every cell whose value is from *low to *high, and maybe others.
- * The bounds are elements of type, or NULL for none. It uses min and max, and reads no tile. A box
- * lies in one block, or is unwritten (TUFF_NO_BLOCK; not with gaps=error) and has the fill value.
- * For a local array, start counts from the block's corner. */
+/* Finds where a variable may have values from *low to *high. It goes by the stored min and max, and
+ * reads no tile. low and high each point to an element of type, or are NULL for no bound.
+ *
+ * visit gets boxes that do not overlap. Together they hold every cell with such a value, and maybe
+ * other cells too. Each box lies in one block, and for a local array its start counts from that
+ * block's corner. If the fill value is in the range, cells in no block are visited too, with the
+ * block TUFF_NO_BLOCK, unless the reader has gaps=error. */
 TUFF_API tuff_status tuff_find_boxes(tuff_reader *reader, const char *name, uint64_t step,
                                      tuff_type type, const void *low, const void *high,
                                      tuff_box_visitor visit, void *context);
 
-/* Reads a value of type TUFF_STRING: one string for each block. */
+/* Reads a variable of type TUFF_STRING. A global value gives one string, and a local value one for
+ * each put. */
 TUFF_API tuff_status tuff_read_strings(tuff_reader *reader, const char *name, uint64_t step,
                                        tuff_strings **texts);
 
-/* The attribute calls take a step or TUFF_LATEST. With variable NULL, names are full names; else
- * they are what follows "variable/", and the list leaves out those with a further '/'. */
+/* The calls for attributes give those that hold in a step or, with TUFF_LATEST, at the dataset's
+ * end. If variable is NULL, names are full names, such as "u/unit". Otherwise they are what follows
+ * "variable/", and the list leaves out the names that have a further '/'. */
 TUFF_API tuff_status tuff_list_attributes(tuff_reader *reader, const char *variable, uint64_t step,
                                           tuff_strings **names);
 TUFF_API tuff_status tuff_inquire_attribute(tuff_reader *reader, const char *variable,
                                             const char *name, uint64_t step,
                                             tuff_attribute_info *info);
-/* capacity is in elements (TUFF_ERR_RANGE if too few). */
+/* Converts to type. capacity is the number of elements that out has room for, and too little room
+ * gives TUFF_ERR_RANGE. */
 TUFF_API tuff_status tuff_read_attribute(tuff_reader *reader, const char *variable,
                                          const char *name, uint64_t step, tuff_type type, void *out,
                                          uint64_t capacity);
 TUFF_API tuff_status tuff_read_string_attribute(tuff_reader *reader, const char *variable,
                                                 const char *name, uint64_t step,
                                                 tuff_strings **texts);
-/* The full names of the attributes that are new or changed since the kept step before; with
- * TUFF_LATEST, since the last step. Its cost follows the changes, not all attributes. */
+/* The full names of the attributes that are new or changed in a step, compared with the last step
+ * before it that is still there. TUFF_LATEST gives those that were set after the last step. The
+ * time that it takes depends on the number of changes, and not on that of all attributes. */
 TUFF_API tuff_status tuff_list_changed_attributes(tuff_reader *reader, uint64_t step,
                                                   tuff_strings **names);
 
-/* What one rank did for one step. Bin 0 of a histogram is below 64 bytes, bin i is from 8^(i+1),
- * and the last has no end. What a commit does after its rank's own data is out, and its time for
- * the caller, count towards the next step; so do the times and file bytes of a dropped step. */
+/* The bytes and times of one rank in one step, which `tuff profile` shows.
+ *
+ * A step's counters are stored by its own commit, so they cannot include the end of that commit.
+ * Whatever a commit does after this rank's data is written appears in the next step's counters, and
+ * so does all the time that the program spends in the call. The times and file bytes of a step that
+ * was dropped appear in the next step too. */
 typedef struct tuff_counters {
     uint64_t struct_size;
-    double unix_time; /* when rank 0 stored the step */
-    uint64_t raw_bytes, stored_bytes;
-    uint64_t file_bytes; /* with tables and padding; for rank 0, with metadata and mirror too */
+    double unix_time;                 /* when rank 0 stored the step */
+    uint64_t raw_bytes, stored_bytes; /* of its blocks, before and after compression */
+    /* All that it wrote, with checksums and padding. Rank 0 also writes the step's metadata. */
+    uint64_t file_bytes;
     uint64_t blocks, null_blocks;
-    uint64_t put_sizes[TUFF_SIZE_BINS];   /* of blocks that are not null */
-    uint64_t write_sizes[TUFF_SIZE_BINS]; /* of system calls */
-    /* The caller's time: before the first put; from there to the commit; in collective calls. */
+    /* Histograms of sizes. Bin 0 counts those below 64 bytes, bin 1 those below 512, and so on by
+     * factors of 8. The last bin counts all from 16 MiB on. */
+    uint64_t put_sizes[TUFF_SIZE_BINS];   /* of the blocks that are not null */
+    uint64_t write_sizes[TUFF_SIZE_BINS]; /* of the system calls that wrote */
+    /* The program's time, in three parts: before the step's first put, from that put to the call
+     * of the commit, and inside collective calls. */
     double seconds_between, seconds_putting, seconds_collective;
-    /* Work within those times or, with async=on, beside them. Waiting is for other ranks. */
+    /* The time of tuff's work: compressing, writing, syncing, and waiting for other ranks. It is
+     * part of the program's time or, with async=on, runs beside it. */
     double seconds_operator, seconds_writing, seconds_syncing, seconds_waiting;
-    double seconds_opening;  /* the caller's, in a writer's first step */
-    uint64_t operator_bytes; /* of raw_bytes, those of variables that have an operator */
+    double seconds_opening;  /* the time to open the writer; only in its first step */
+    uint64_t operator_bytes; /* the part of raw_bytes whose variables have an operator */
 } tuff_counters;
 
-/* Gives the number of ranks and, unless capacity is 0, their counters (TUFF_ERR_RANGE if there is
- * too little room); the first one's struct_size holds for all. TUFF_LATEST is what followed the
- * last step until the close. TUFF_ERR_NOT_FOUND if none were recorded. */
+/* Reads the counters of all ranks for a step, and sets *ranks to their number. counters has room
+ * for capacity of them, and only the first needs its struct_size set. To learn the number first,
+ * give a capacity of 0. TUFF_LATEST gives the counters of the time from the last step to the close.
+ *
+ * Failure: TUFF_ERR_RANGE if there is too little room, and TUFF_ERR_NOT_FOUND if no counters were
+ *          recorded. */
 TUFF_API tuff_status tuff_read_counters(tuff_reader *reader, uint64_t step, tuff_counters *counters,
                                         uint64_t capacity, uint64_t *ranks);
 
-/* Takes in the steps committed since the reader was opened, and whether the writer has closed.
- * TUFF_ERR_STALE if steps that it knew were replaced or rolled back. */
+/* Lets the reader see the steps that were committed since it was opened or last refreshed, and
+ * whether the writer has closed the dataset.
+ *
+ * Failure: TUFF_ERR_STALE if steps that the reader knew were replaced or rolled back. */
 TUFF_API tuff_status tuff_reader_refresh(tuff_reader *reader);
-/* Refreshes until step is there. TUFF_ERR_NOT_FOUND if it is deleted or the writer has closed;
- * TUFF_ERR_TIMEOUT after that many seconds, or never if they are negative. */
+/* Refreshes the reader until that step is there, for at most that many seconds. A negative number
+ * means no limit.
+ *
+ * Failure: TUFF_ERR_TIMEOUT if the time has passed. TUFF_ERR_NOT_FOUND if the step was deleted, or
+ *          the writer has closed the dataset without it. */
 TUFF_API tuff_status tuff_wait_for_step(tuff_reader *reader, uint64_t step, double seconds);
 
 /* ---- Verifying -------------------------------------------------------------------------- */
 
+/* What some damage has cost. */
 typedef enum tuff_loss {
     TUFF_LOST_COPY = 1,      /* a header, or one copy of what is stored twice; no read needs it */
     TUFF_LOST_CELLS = 2,     /* a box of one block */
-    TUFF_LOST_VARIABLE = 3,  /* its blocks or values in that step */
-    TUFF_LOST_ATTRIBUTE = 4, /* without a name, the list of attributes */
-    TUFF_LOST_STEP = 5       /* its record, or its list of variables */
+    TUFF_LOST_VARIABLE = 3,  /* all of a variable in one step */
+    TUFF_LOST_ATTRIBUTE = 4, /* one attribute or, if there is no name, the list of attributes */
+    TUFF_LOST_STEP = 5       /* a step's entry in the index, or its list of variables */
 } tuff_loss;
 
-/* It and what it points to are valid during the callback only. */
+/* One finding of a verification. It and what it points to are valid only during the callback. */
 typedef struct tuff_damage {
     uint64_t struct_size;
     tuff_loss loss;
@@ -512,14 +608,16 @@ typedef struct tuff_damage {
     const char *file;    /* in the dataset's directory; NULL if unknown */
     const char *name;    /* of the variable or attribute, or NULL */
     const char *message; /* the cause; for a box, that of its first tile */
-    /* For TUFF_LOST_CELLS. The box is in the variable's shape; for a local array, in the block. */
+    /* The box, for TUFF_LOST_CELLS. start counts from the corner of the array, or for a local
+     * array from that of the block. */
     uint64_t block;
     int32_t ndim;
     const uint64_t *start, *count;
 } tuff_damage;
 
-/* Each callback may be NULL. They are called on the calling thread, in the order of the steps, and
- * may use the reader. A status other than TUFF_OK ends the call, which returns it. */
+/* Is told of damage and progress during a verification. Each callback may be NULL. They run on the
+ * calling thread, in the order of the steps, and may use the reader. If one returns anything but
+ * TUFF_OK, the verification ends with that status. */
 typedef struct tuff_observer {
     uint64_t struct_size;
     void *context;
@@ -528,22 +626,24 @@ typedef struct tuff_observer {
     tuff_status (*progress)(void *context, uint64_t bytes);
 } tuff_observer;
 
-/* Reads all of a step anew from the files, on the reader's threads, and checks every checksum,
- * whatever the option `verify` says. A format without checksums is only parsed and decoded.
- * observer may be NULL.
+/* Reads all of a step from the files, past any cache, on the reader's threads. It checks every
+ * checksum, even with verify=off. BP has no checksums, so there it only parses and decodes.
+ * observer may be NULL. TUFF_OK means that the whole step can be read.
  *
- * Failure: the status and message of the first damage that is not TUFF_LOST_COPY, once all has
- *          been reported. So TUFF_OK means that the whole step reads. */
+ * Failure: It reports all damage to the observer, and then returns the status and message of the
+ *          first that is not TUFF_LOST_COPY. */
 TUFF_API tuff_status tuff_verify_step(tuff_reader *reader, uint64_t step,
                                       const tuff_observer *observer);
-/* The same for all steps and for what belongs to none, at a cost that follows the dataset's size.
- * Of lost attributes that a step inherits, only one is reported again. */
+/* The same for all steps, and for what belongs to no step. Its time grows only with the size of the
+ * dataset. If a step inherits several lost attributes from an earlier one, only one of them is
+ * reported again for it. */
 TUFF_API tuff_status tuff_verify(tuff_reader *reader, const tuff_observer *observer);
-/* Verifies from the last step backwards, until one reads whole. To restart from it, append with
- * keep_steps one higher.
+/* Finds the last step that can be read whole, by verifying backwards from the end. To restart from
+ * it, open a writer with TUFF_APPEND, and with the option keep_steps set to *step + 1.
  *
- * Failure: TUFF_ERR_NOT_FOUND if there is none. A step that cannot be checked (TUFF_ERR_IO,
- *          TUFF_ERR_UNSUPPORTED) may be good, so it is not passed over: the call fails. */
+ * Failure: TUFF_ERR_NOT_FOUND if no step is whole. A step that cannot be checked may still be good,
+ *          so the search does not pass over it, and fails with TUFF_ERR_IO or
+ *          TUFF_ERR_UNSUPPORTED. */
 TUFF_API tuff_status tuff_find_last_good_step(tuff_reader *reader, uint64_t *step);
 
 /* ---- Ranks without MPI ------------------------------------------------------------------ */
@@ -557,23 +657,27 @@ typedef struct tuff_node {
 
 #define TUFF_MAX_MESSAGE 65536
 
-/* How ranks reach each other. tuff_mpi.h fills this from a communicator; any transport can.
- * Messages between two ranks arrive in order, and are received with the size they were sent with,
- * 1 to TUFF_MAX_MESSAGE. A wait longer than seconds (negative: no limit) is TUFF_ERR_TIMEOUT, after
- * which data is not touched again; a receive may then be repeated. */
+/* How ranks reach each other. You need this only if your ranks are not MPI's, since the calls of
+ * tuff_mpi.h fill it from a communicator.
+ *
+ * Messages between two ranks must arrive in order. Each has from 1 to TUFF_MAX_MESSAGE bytes, and
+ * is received with the size that it was sent with. If send or receive has waited for more than
+ * `seconds`, it returns TUFF_ERR_TIMEOUT and must not touch data again; tuff may then repeat a
+ * receive. A negative `seconds` means no limit. */
 typedef struct tuff_comm {
     uint64_t struct_size;
     void *context;
     int32_t rank, size;
     tuff_status (*send)(void *context, int32_t to, const void *data, uint64_t size, double seconds);
     tuff_status (*receive)(void *context, int32_t from, void *data, uint64_t size, double seconds);
-    /* Collective, at most once: size zeroed bytes that the node's ranks share until release. */
+    /* Collective, and called at most once. It fills node, whose memory must be `size` bytes of
+     * zeros that the node's ranks share until release. */
     tuff_status (*share)(void *context, uint64_t size, tuff_node *node);
-    /* Called exactly once, last, even if opening fails. Collective unless abandoned is set; then
-     * other ranks may be lost, and it must not wait for them. */
+    /* Called exactly once and last, even if opening fails. It is collective unless abandoned is
+     * set. In that case other ranks may be dead, and it must not wait for them. */
     void (*release)(void *context, int32_t abandoned);
-    /* Not 0: the callbacks may run on a thread of tuff's, one at a time, while the caller goes on.
-     */
+    /* If this is not 0, the callbacks may run on a thread of tuff's while the program goes on.
+     * They still run one at a time. */
     int32_t any_thread;
 } tuff_comm;
 

@@ -40,7 +40,8 @@ typedef struct verdict {
     cause causes[SHOWN_CAUSES];
 } verdict;
 
-/* Whether a writer survives a commit that fails with this status. */
+/* Whether a writer survives a commit that fails with this status. TUFF_ERR_RANGE is a joined array
+ * whose size overflows, which rank 0 finds before it has stored anything. */
 static inline bool drops_only_the_step(tuff_status status)
 {
     return status == TUFF_ERR_CONFLICT || status == TUFF_ERR_RANGE;
