@@ -35,6 +35,12 @@ set(optional_codecs "")
 tuff_find_codec(ZFP zfp.h zfp)
 tuff_find_codec(BZIP2 bzlib.h bz2)
 tuff_find_codec(BLOSC2 blosc2.h blosc2)
+tuff_find_codec(ZIP zip.h zip)
+
+if(TUFF_PACK)
+  find_package(LibArchive QUIET)
+  tuff_settle(PACK "libarchive and libzip with their headers" LibArchive_FOUND AND TUFF_ZIP)
+endif()
 
 # The C-Blosc2 that ./run fetched is installed with tuff, which must outlive its source folder.
 get_filename_component(fetched_blosc2 ${PROJECT_SOURCE_DIR}/.deps/blosc2/lib/libblosc2.so REALPATH)

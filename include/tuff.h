@@ -297,7 +297,8 @@ TUFF_API tuff_status tuff_writer_abandon(tuff_writer *writer, double seconds);
 /* ---- Reading ---------------------------------------------------------------------------- */
 
 /* Opens a dataset for reading. It may be tuff's, or ADIOS2's BP4 or BP5, and may have a running
- * writer. The reader sees the steps that are committed now, until tuff_reader_refresh. */
+ * writer. The reader sees the steps that are committed now, until tuff_reader_refresh.
+ * The path may also be that of an uncompressed ZIP archive of a dataset, which is read in place. */
 TUFF_API tuff_status tuff_reader_open(const char *path, const char *options, tuff_reader **reader);
 /* Frees the reader, which may be NULL. No other call on it may be running. */
 TUFF_API void tuff_reader_close(tuff_reader *reader);
@@ -687,6 +688,17 @@ TUFF_API tuff_status tuff_writer_open_comm(const tuff_comm *comm, const char *pa
 TUFF_API tuff_status tuff_reader_open_comm(const tuff_comm *comm, const char *path,
                                            const char *options, tuff_reader **reader);
 TUFF_API tuff_status tuff_load_step_comm(const tuff_comm *comm, tuff_reader *reader, uint64_t step);
+
+/* Copies `size` bytes from that offset of an archive, and only then sets *done to `size`. It may be
+ * called from several threads at once, during any call on the reader. */
+typedef void (*tuff_byte_reader)(void *context, uint64_t offset, void *to, uint64_t size,
+                                 uint64_t *done);
+/* Opens a ZIP archive of `size` bytes that the program reads itself, from memory or a store of its
+ * own. context must live until the reader is closed, and name is for messages. The call is
+ * collective unless comm is NULL. */
+TUFF_API tuff_status tuff_reader_open_archive(const tuff_comm *comm, tuff_byte_reader read,
+                                              void *context, uint64_t size, const char *name,
+                                              const char *options, tuff_reader **reader);
 
 #ifdef __cplusplus
 }

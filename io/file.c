@@ -108,6 +108,9 @@ tuff_status folder_create(const folder *f)
     UNINTERRUPTED(result, f->io->make_directory(f->io, f->path));
     if (result == -ENOENT)
         return fail(TUFF_ERR_NOT_FOUND, "its parent directory does not exist");
+    const char *advice = result == -ENOTDIR ? foreign_file_advice(f->io, f->path) : NULL;
+    if (advice)
+        return fail(TUFF_ERR_EXISTS, "%s", advice);
     return io_check(result == -EEXIST ? 0 : result, "cannot create the directory");
 }
 

@@ -1,5 +1,9 @@
 #include "io/foreign_file.h"
 
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
 static bool is_classic_netcdf(const io_ops *io, int fd)
 {
     uint8_t magic[4];
@@ -27,8 +31,42 @@ static bool is_marker(const io_ops *io, int fd)
            memcmp(line, MARKER_FIRST_LINE, sizeof line) == 0;
 }
 
+bool starts_as_zip(const io_ops *io, const char *path)
+{
+    char magic[ZIP_MAGIC_SIZE] = "";
+    int fd = io->open(io, path, IO_READ);
+    if (fd < 0)
+        return false;
+    io->read_at(io, fd, 0, magic, sizeof magic);
+    io->close(io, fd);
+    return memcmp(magic, ZIP_MEMBER_MAGIC, sizeof magic) == 0 ||
+           memcmp(magic, ZIP_END_MAGIC, sizeof magic) == 0;
+}
+
+const char *split_at_archive(const io_ops *io, char *path)
+{
+    struct stat facts;
+    char *cut = NULL;
+    while (stat(path, &facts) != 0) {
+        char *slash = strrchr(path, '/');
+        if (errno != ENOTDIR || !slash)
+            return NULL;
+        if (cut)
+            *cut = '/';
+        *(cut = slash) = '\0';
+    }
+    if (!S_ISREG(facts.st_mode) || !starts_as_zip(io, path))
+        return NULL;
+    return cut ? cut + 1 : "";
+}
+
 const char *foreign_file_advice(const io_ops *io, const char *path)
 {
+    char outer[PATH_MAX];
+    snprintf(outer, sizeof outer, "%s", path);
+    if (split_at_archive(io, outer))
+        return "it is a ZIP archive, which can only be read; `tuff unpack` makes a dataset of it "
+               "that can be changed";
     const char *advice = NULL;
     int fd = io->open(io, path, IO_READ);
     if (fd < 0)

@@ -55,6 +55,10 @@ struct io_ops {
     /* May be NULL. For where calls are slow: gives the file's size, and its last bytes, as many as
      * it has up to `size`, at the price of one call. It is never short. */
     int64_t (*read_tail)(const io_ops *io, int fd, void *to, size_t size);
+    /* 0 if files are at hand. Else they are *far*: each call costs a round trip, and this many
+     * should be under way at once. `list` may then be NULL, and `open` need not look for the file.
+     */
+    int in_flight;
 };
 
 /* A slot may return io_explained(fail(...)), for a failure that no errno describes. */

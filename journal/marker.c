@@ -9,8 +9,8 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "io/file.h"
 #include "io/foreign_file.h"
+#include "io/location/location.h"
 
 #define EXPLANATION                                                                                \
     "\n\nThis file stands for an HDF5 file that was written through tuff's HDF5 connector.\n"      \
@@ -18,7 +18,7 @@
     "Copy, move and delete the two together.\n\n"                                                  \
     "To read it, set HDF5_VOL_CONNECTOR=tuff and HDF5_PLUGIN_PATH, or use the command `tuff`.\n"   \
     "`tuff convert THIS_FILE plain.h5` makes an ordinary HDF5 file of it.\n"
-#define COPY_NAME "/hdf5"
+#define COPY_NAME "/" MARKER_COPY
 
 typedef struct marker_head {
     char bytes[sizeof MARKER_FIRST_LINE - 1 + 16]; /* with the id */
@@ -46,7 +46,8 @@ tuff_status marker_directory(const char *path, char directory[PATH_MAX])
         path = target;
     else if (*path != '/' && !getcwd(here, sizeof here))
         return fail(TUFF_ERR_IO, "the working directory: %s", strerror(errno));
-    if (snprintf(directory, PATH_MAX, "%s%s%s.tuff", here, *here ? "/" : "", path) >= PATH_MAX)
+    if (snprintf(directory, PATH_MAX, "%s%s%s" MARKER_SUFFIX, here, *here ? "/" : "", path) >=
+        PATH_MAX)
         return fail(TUFF_ERR_UNSUPPORTED, "the path is too long");
     return TUFF_OK;
 }
@@ -56,6 +57,7 @@ tuff_status marker_locate(const char *path, located *found)
     marker_head head, copy;
     int error = read_head(path, COPY_NAME, &copy);
     found->has_journal = !error;
+    found->is_layered = false;
     found->is_marker = error == ENOTDIR && !read_head(path, "", &head);
     if (!found->is_marker) {
         snprintf(found->directory, sizeof found->directory, "%s", path);
@@ -79,7 +81,7 @@ tuff_status marker_find_copy(const folder *in, bool *has_journal)
 {
     file copy;
     marker_head head = {""};
-    tuff_status rc = file_open(&copy, in, &COPY_NAME[1], IO_READ);
+    tuff_status rc = file_open(&copy, in, MARKER_COPY, IO_READ);
     if (rc == TUFF_OK)
         rc = file_read_some(&copy, 0, &head, &(size_t){sizeof head});
     file_drop(&copy);
@@ -122,6 +124,30 @@ static tuff_status write_marker(const char *path, const char *suffix, const mark
     if ((out && fclose(out) != 0) || !written)
         return fail(TUFF_ERR_IO, "cannot write %s: %s", name, strerror(errno));
     return TUFF_OK;
+}
+
+tuff_status marker_locate_to_read(const char *path, located *found)
+{
+    if (!location_is_layered(path))
+        return marker_locate(path, found);
+    *found = (located){.is_layered = true};
+    if (snprintf(found->directory, PATH_MAX, "%s", path) >= PATH_MAX)
+        return fail(TUFF_ERR_UNSUPPORTED, "the path is too long");
+    location l;
+    folder in;
+    tuff_status rc = location_open(&l, &posix_io, path, &in);
+    if (rc == TUFF_OK)
+        rc = marker_find_copy(&in, &found->has_journal);
+    location_close(&l);
+    if (rc != TUFF_OK)
+        add_error_context("%s", path);
+    return rc;
+}
+
+size_t marker_stem(const char *directory)
+{
+    const char *dot = strrchr(directory, '.');
+    return dot && strcmp(dot, MARKER_SUFFIX) == 0 ? (size_t)(dot - directory) : 0;
 }
 
 tuff_status marker_create(const char *path, const char *directory)

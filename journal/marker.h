@@ -13,15 +13,24 @@ struct folder;
  * writer that is to add to them. */
 #define AS_COMMITS "hdf5=commits"
 
+/* The name of the marker's copy, and what the name of its directory adds to its own. */
+#define MARKER_COPY "hdf5"
+#define MARKER_SUFFIX ".tuff"
+
 typedef struct located {
     char directory[PATH_MAX];
     bool is_marker;   /* the path names one */
     bool has_journal; /* the directory has a marker's copy */
+    bool is_layered;  /* it is an archive or a URL */
 } located;
 
 /* Gives the directory that path stands for: path itself, unless it is a marker. Fails for a marker
  * whose directory is missing or is another's, and then too tells that it is one. */
 CHECKED tuff_status marker_locate(const char *path, located *found);
+/* The same for a reader, whose path may also be that of an archive, or a URL. */
+CHECKED tuff_status marker_locate_to_read(const char *path, located *found);
+/* The length of the marker's name that a directory's name begins with, or 0. */
+size_t marker_stem(const char *directory);
 /* Tells whether a folder in an archive or on a server has a marker's copy. */
 CHECKED tuff_status marker_find_copy(const struct folder *in, bool *has_journal);
 /* The directory for a marker at path, which need not exist. */

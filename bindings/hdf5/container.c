@@ -138,10 +138,13 @@ tuff_status container_open(const char *path, bool writable, hid_t fapl, containe
 {
     file_team t = team_of(fapl);
     container *opened = new_container(&t);
-    tuff_status rc = marker_locate(path, &opened->place);
+    tuff_status rc = marker_locate_to_read(path, &opened->place);
+    bool is_layered = opened->place.is_layered;
     if (rc == TUFF_OK && writable)
-        rc = check_may_write(path);
-    rc = team_agree(&t, rc == TUFF_OK ? identify(opened) : rc);
+        rc = is_layered ? unsupported("changing an archive or a URL") : check_may_write(path);
+    if (is_layered)
+        opened->number = checksum(path, strlen(path)) >> 1;
+    rc = team_agree(&t, rc == TUFF_OK && !is_layered ? identify(opened) : rc);
     for (const open_file *f = open_files; rc == TUFF_OK && t.size == 1 && f; f = f->next) {
         container *other = f->container;
         if (other->number == opened->number && other->journal.writer && other->journal.ranks == 1) {

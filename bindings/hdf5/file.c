@@ -5,6 +5,7 @@
 #include "bindings/hdf5/callbacks.h"
 #include "bindings/hdf5/disguise.h"
 #include "bindings/hdf5/team.h"
+#include "io/location/location.h"
 
 /* A program that creates a file with another driver, as for one in memory, gets a native one. */
 static bool has_plain_driver(hid_t access)
@@ -17,8 +18,9 @@ static bool is_for_tuff(const char *name)
 {
     struct stat status;
     located place;
-    return stat(name, &status) == 0 &&
-           (S_ISDIR(status.st_mode) || marker_locate(name, &place) != TUFF_OK || place.is_marker);
+    return location_is_layered(name) ||
+           (stat(name, &status) == 0 &&
+            (S_ISDIR(status.st_mode) || marker_locate(name, &place) != TUFF_OK || place.is_marker));
 }
 
 static tuff_status check_flags(unsigned flags)
@@ -153,7 +155,7 @@ static tuff_status delete_file(const char *name, hid_t access)
     tuff_status rc = t.rank ? TUFF_OK : marker_locate(name, &place);
     if (rc == TUFF_OK && t.rank == 0)
         rc = place.is_marker ? marker_delete(name, place.directory)
-                             : unsupported("deleting a directory");
+                             : unsupported("deleting a directory, an archive or a URL");
     rc = team_agree(&t, rc);
     team_free(&t);
     return rc;

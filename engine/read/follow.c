@@ -37,9 +37,10 @@ tuff_status tuff_wait_for_step(tuff_reader *reader, uint64_t step, double second
         double waited = monotonic_seconds() - began;
         if (step < reader->steps)
             break;
-        if (closed)
+        if (closed || reader->location.archive)
             return reader_result(reader, NULL, NULL, step,
-                                 fail(TUFF_ERR_NOT_FOUND, "the writer has closed without it"));
+                                 fail(TUFF_ERR_NOT_FOUND, "%s without it",
+                                      closed ? "the writer has closed" : "the archive was made"));
         if (seconds >= 0 && waited >= seconds)
             return reader_result(reader, NULL, NULL, step,
                                  fail(TUFF_ERR_TIMEOUT, "not committed within %g s", seconds));

@@ -5,7 +5,7 @@
 #include "engine/options.h"
 #include "engine/read/block_index.h"
 #include "format/source.h"
-#include "io/location.h"
+#include "io/location/location.h"
 
 enum { CACHED_TABLES = 64 };
 

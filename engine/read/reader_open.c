@@ -15,6 +15,7 @@ typedef struct sharing {
     int32_t rank, ranks;
     buffer message;
     located place;
+    const callers_file *archive; /* NULL if the path says what to open */
 } sharing;
 
 static tuff_status open_source(const sharing *s, const buffer *message)
@@ -111,13 +112,15 @@ static tuff_status prepare(const io_ops *io, const char *path, const char *optio
     TRY(parse_dataset_options(options, FOR_READER, &chosen));
     TRY(folder_init(in, io, path));
     TRY(reader_new(path, &chosen, &s->reader));
-    tuff_status rc = location_open(&s->reader->location, io, path, in);
-    if (rc != TUFF_OK) {
+    location *l = &s->reader->location;
+    tuff_status rc =
+        s->archive ? location_open_callers(l, s->archive, in) : location_open(l, io, path, in);
+    if (rc == TUFF_OK && !location_is_local(l))
+        rc = marker_find_copy(in, &s->place.has_journal);
+    if (rc != TUFF_OK)
         add_error_context("%s", s->reader->path);
+    if (rc != TUFF_OK || !location_is_local(l))
         return rc;
-    }
-    if (!location_is_local(&s->reader->location))
-        return marker_find_copy(in, &s->place.has_journal);
     TRY(marker_locate(path, &s->place));
     return s->place.is_marker ? folder_init(in, io, s->place.directory) : TUFF_OK;
 }
@@ -147,15 +150,15 @@ static tuff_status finish_opening(group *g, const sharing *s)
                        own == TUFF_OK ? choose_view(s) : own);
 }
 
-tuff_status reader_open(const io_ops *io, const tuff_comm *comm, const char *path,
-                        const char *options, tuff_reader **reader)
+static tuff_status open_any(const io_ops *io, const callers_file *archive, const tuff_comm *comm,
+                            const char *path, const char *options, tuff_reader **reader)
 {
     group g;
     folder in;
     if (reader)
         *reader = NULL;
     TRY(group_init(&g, comm));
-    sharing s = {.folder = &in, .step = TUFF_LATEST};
+    sharing s = {.folder = &in, .step = TUFF_LATEST, .archive = archive};
     tuff_status rc =
         reader ? prepare(io, path, options, &in, &s) : fail(TUFF_ERR_ARGUMENT, "reader is NULL");
     if (s.reader)
@@ -171,6 +174,19 @@ tuff_status reader_open(const io_ops *io, const tuff_comm *comm, const char *pat
     else
         tuff_reader_close(s.reader);
     return rc;
+}
+
+tuff_status reader_open(const io_ops *io, const tuff_comm *comm, const char *path,
+                        const char *options, tuff_reader **reader)
+{
+    return open_any(io, NULL, comm, path, options, reader);
+}
+
+tuff_status tuff_reader_open_archive(const tuff_comm *comm, tuff_byte_reader read, void *context,
+                                     uint64_t size, const char *name, const char *options,
+                                     tuff_reader **reader)
+{
+    return open_any(&posix_io, &(callers_file){read, context, size}, comm, name, options, reader);
 }
 
 tuff_status tuff_reader_open(const char *path, const char *options, tuff_reader **reader)

@@ -5,6 +5,7 @@
 
 typedef struct checker {
     source *source;
+    const check_plan *plan;
     damage_log log;
     audit audit;
     tile_check *tiles;
@@ -27,6 +28,14 @@ static tuff_status run_audit(checker *c, const table *t)
     return c->log.observer && s->ops->audit ? s->ops->audit(s, c->log.step, t, &c->audit) : TUFF_OK;
 }
 
+static tuff_status check_tiles(checker *c, const char *name, table *t)
+{
+    bool taken = false;
+    if (c->plan->offer_tiles)
+        TRY(c->plan->offer_tiles(c->plan->context, t, &taken));
+    return taken ? TUFF_OK : tile_check_add(c->tiles, name, t);
+}
+
 static tuff_status check_variable(checker *c, const char *name)
 {
     table t = {0};
@@ -34,7 +43,7 @@ static tuff_status check_variable(checker *c, const char *name)
     if (rc != TUFF_OK)
         rc = report(c, TUFF_LOST_VARIABLE, name, rc);
     else if (!is_value(t.def.kind) && (rc = run_audit(c, &t)) == TUFF_OK)
-        rc = tile_check_add(c->tiles, name, &t);
+        rc = check_tiles(c, name, &t);
     table_free(&t);
     return rc;
 }
@@ -120,8 +129,9 @@ static tuff_status check_one(checker *c, uint64_t step, bool is_first)
     return check_attributes(c);
 }
 
-static tuff_status check_all(checker *c, const check_plan *plan)
+static tuff_status check_all(checker *c)
 {
+    const check_plan *plan = c->plan;
     uint64_t end = plan->first_step + plan->steps,
              first = step_set_next(c->source->held, plan->first_step);
     for (uint64_t step = first; step < end; step = step_set_next(c->source->held, step + 1)) {
@@ -137,9 +147,9 @@ static tuff_status check_all(checker *c, const check_plan *plan)
 
 tuff_status check_steps(source *s, const check_plan *plan, uint64_t *failed_step)
 {
-    checker c = {s, .log = {plan->observer, .source = s}, .audit.log = &c.log};
+    checker c = {s, plan, .log = {plan->observer, .source = s}, .audit.log = &c.log};
     c.tiles = tile_check_new(s, plan->threads, &c.log);
-    tuff_status rc = c.tiles ? check_all(&c, plan) : out_of_memory();
+    tuff_status rc = c.tiles ? check_all(&c) : out_of_memory();
     *failed_step = rc == TUFF_OK ? c.log.first_loss_step : c.log.step;
     tile_check_free(c.tiles);
     map_free(&c.audit.files);

@@ -12,6 +12,9 @@ typedef struct check_plan {
     /* With one, the spare copies are checked too, and all damage is reported before the first loss
      * is returned. Without, the first loss ends the check. */
     const tuff_observer *observer;
+    /* May be NULL. Sets *taken for a table whose tiles the caller will check itself. */
+    tuff_status (*offer_tiles)(void *context, const table *t, bool *taken);
+    void *context;
 } check_plan;
 
 /* Loads every attribute and table, and decodes every tile. A loss's message names its variable. */

@@ -71,3 +71,11 @@ tuff_status check_file_sizes(source *s, const tuff_observer *observer)
         return TUFF_ERR_STALE;
     return rc;
 }
+
+tuff_status check_file_needs(source *s, map *needs)
+{
+    buffer names = {0};
+    tuff_status rc = check_all(s, &(damage_log){.source = s}, needs, &names);
+    buffer_free(&names);
+    return rc;
+}

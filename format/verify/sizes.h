@@ -7,5 +7,7 @@
 /* Tells the observer of each file that is missing or short, and of metadata that it cannot read. It
  * fails only if it cannot go on. */
 CHECKED tuff_status check_file_sizes(source *s, const tuff_observer *observer);
+/* Fails at the first such finding, and else fills `needs` as need_bytes does. */
+CHECKED tuff_status check_file_needs(source *s, map *needs);
 
 #endif

@@ -18,6 +18,30 @@ tuff_status fail_errno(const char *action, const char *path)
     return fail(TUFF_ERR_IO, "cannot %s %s: %s", action, path, strerror(errno));
 }
 
+tuff_status check_absent(const char *path)
+{
+    struct stat facts;
+    if (lstat(path, &facts) == 0)
+        return fail(TUFF_ERR_EXISTS, "%s exists, and is left as it is", path);
+    return errno == ENOENT && *path ? TUFF_OK : fail_errno("create", path);
+}
+
+bool lies_in(const char *path, const char *directory)
+{
+    struct stat outer, each;
+    char *copy = cli_allocated(strdup(path)), *real = realpath(path, NULL);
+    if (!real)
+        real = realpath(dirname(copy), NULL);
+    bool found = false;
+    for (char *end; real && !found && stat(directory, &outer) == 0 && (end = strrchr(real, '/'));
+         *end = '\0')
+        found =
+            stat(real, &each) == 0 && each.st_dev == outer.st_dev && each.st_ino == outer.st_ino;
+    free(copy);
+    free(real);
+    return found;
+}
+
 static int sync_path(const char *path)
 {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -75,6 +99,18 @@ tuff_status stage_publish(stage *s, bool replace_directory)
     if (sync_path(s->parent) != 0 && errno != EACCES)
         return fail_errno("sync", s->parent);
     s->holds_old = false;
+    return TUFF_OK;
+}
+
+/* A rename replaces no directory that holds anything, even if one appears after the check. */
+tuff_status stage_publish_new(stage *s)
+{
+    TRY(check_absent(s->target));
+    tuff_status rc = stage_publish(s, false);
+    if (!s->published)
+        return rc;
+    if (rc != TUFF_OK)
+        cli_message("%s may not survive a power loss yet: %s", s->target, tuff_error_message());
     return TUFF_OK;
 }
 

@@ -6,6 +6,7 @@
 #include "inspect/mapped_files.h"
 #include "inspect/plain_files.h"
 #include "io/foreign_file.h"
+#include "io/location/location.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -31,6 +32,7 @@ static const cli_command command = {
 };
 
 typedef struct inspection {
+    location location;
     folder folder;
     printer printer;
     damage_log log;
@@ -52,14 +54,14 @@ static io_stamp stamp_index(const inspection *in)
 {
     io_stamp stamp = {0};
     char *path = text_of("%s/" INDEX_NAME, in->folder.path);
-    posix_io.stamp(&posix_io, path, &stamp);
+    in->folder.io->stamp(in->folder.io, path, &stamp);
     free(path);
     return stamp;
 }
 
 static tuff_status enter_folder(inspection *in, const char *path)
 {
-    TRY(folder_init(&in->folder, &posix_io, path));
+    TRY(location_open(&in->location, &posix_io, path, &in->folder));
     in->first_index = stamp_index(in);
     return TUFF_OK;
 }
@@ -253,12 +255,16 @@ int inspect_main(int argc, char **argv)
     const char *path = argument_operands(argc, argv, 1, "a dataset or one of its files")[0];
 
     struct stat found;
-    if (stat(path, &found) != 0)
+    bool is_layered = location_is_layered(path);
+    if (!is_layered && stat(path, &found) != 0)
         return cli_fail("%s: %s", path, strerror(errno));
-    tuff_status rc =
-        S_ISDIR(found.st_mode) ? inspect_dataset(&in, path) : inspect_one_file(&in, path);
+    const char *slash = strrchr(path, '/');
+    bool is_whole =
+        is_layered ? !slash || identify(slash + 1).role == ROLE_FOREIGN : S_ISDIR(found.st_mode);
+    tuff_status rc = is_whole ? inspect_dataset(&in, path) : inspect_one_file(&in, path);
     atlas_free(&in.atlas);
     remains_free(&in.remains);
+    location_close(&in.location);
     if (rc != TUFF_OK)
         return cli_fail("%s: %s", path, tuff_error_message());
     print_summary(&in.printer);

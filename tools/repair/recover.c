@@ -3,8 +3,10 @@
 #include "common/argument.h"
 #include "common/cli.h"
 #include "common/commands.h"
+#include "common/signals.h"
 #include "common/staging.h"
 #include "common/text.h"
+#include "io/location/location.h"
 #include "journal/marker.h"
 #include "repair/verify_report.h"
 
@@ -32,8 +34,6 @@ static const cli_command command = {
              "  tuff recover run.tuff mended.tuff",
 };
 
-static volatile sig_atomic_t interruption;
-
 typedef struct attempt {
     const char *in, *out;
     uint32_t last_generation;
@@ -42,21 +42,6 @@ typedef struct attempt {
     progress progress;
     verify_report report;
 } attempt;
-
-static void note_signal(int number)
-{
-    interruption = number;
-}
-
-/* So that the hidden directory can be removed first. */
-static void defer_signals(void)
-{
-    static const int fatal[] = {SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGXCPU};
-    for (size_t i = 0; i < sizeof fatal / sizeof fatal[0]; i++)
-        if (signal(fatal[i], note_signal) == SIG_IGN)
-            signal(fatal[i], SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN); /* the write fails instead, with a message */
-}
 
 static tuff_status on_progress(void *context, uint64_t bytes)
 {
@@ -75,17 +60,14 @@ static void on_remark(void *context, const char *text, bool loss)
         puts(text);
 }
 
-static tuff_status check_absent(const char *path)
-{
-    struct stat facts;
-    if (lstat(path, &facts) == 0)
-        return fail(TUFF_ERR_EXISTS, "%s exists, and is left as it is", path);
-    return errno == ENOENT && *path ? TUFF_OK : fail_errno("create", path);
-}
-
 static tuff_status make_stage(attempt *a)
 {
     char source[PATH_MAX], parent[PATH_MAX], out[PATH_MAX];
+    if (location_is_layered(a->in))
+        return fail(TUFF_ERR_ARGUMENT,
+                    "%s is no directory; `tuff unpack` or `unzip` makes one of an archive, and "
+                    "`unzip` keeps even its damaged files",
+                    a->in);
     if (!realpath(a->in, source))
         return fail_errno("read", a->in);
     TRY(check_absent(a->out));
@@ -120,18 +102,6 @@ static tuff_status rebuild(attempt *a)
     return rc;
 }
 
-/* A rename replaces no directory that holds anything, even if one appears after the check. */
-static tuff_status publish(attempt *a)
-{
-    TRY(check_absent(a->out));
-    tuff_status rc = stage_publish(&a->staged, false);
-    if (!a->staged.published)
-        return rc;
-    if (rc != TUFF_OK)
-        cli_message("%s may not survive a power loss yet: %s", a->out, tuff_error_message());
-    return TUFF_OK;
-}
-
 static tuff_status fill_stage(attempt *a)
 {
     TRY(make_stage(a));
@@ -140,7 +110,7 @@ static tuff_status fill_stage(attempt *a)
     verify_report_check(&a->report, a->copy.path, NULL);
     if (a->report.failure)
         return fail(TUFF_ERR_CORRUPT, "the copy cannot be checked: %s", a->report.failure);
-    return publish(a);
+    return stage_publish_new(&a->staged);
 }
 
 static int recover(attempt *a)
@@ -179,10 +149,7 @@ int recover_main(int argc, char **argv)
     if (json.depth)
         json_end(&json);
     signal(SIGPIPE, SIG_DFL); /* a report that nobody reads is no loss of data */
-    if (interruption == SIGPIPE || (interruption && status == VERDICT_UNUSABLE)) {
-        fflush(stdout);
-        signal(interruption, SIG_DFL);
-        raise(interruption);
-    }
+    if (interruption == SIGPIPE || status == VERDICT_UNUSABLE)
+        obey_interruption();
     return status;
 }

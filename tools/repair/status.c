@@ -7,6 +7,7 @@
 #include "format/native/diagnostics/note.h"
 #include "format/native/write/lock.h"
 #include "format/verify/sizes.h"
+#include "io/location/location.h"
 #include "journal/marker.h"
 
 #include <stdlib.h>
@@ -269,12 +270,11 @@ static void print_dataset(const char *path, const condition *c)
     print_damaged_files(&c->damaged_files);
 }
 
-static tuff_status examine(const char *path, condition *c)
+static tuff_status examine(const char *path, const folder *in, condition *c)
 {
     /* The lock comes before the index, or a writer that is just closing would look dead. */
-    folder in;
-    TRY(folder_init(&in, &posix_io, path));
-    *c = (condition){.dataset.struct_size = sizeof c->dataset, .lock = lock_probe(&in)};
+    *c = (condition){.dataset.struct_size = sizeof c->dataset,
+                     .lock = in->io == &posix_io ? lock_probe(in) : LOCK_UNKNOWN};
     tuff_reader *reader;
     TRY(tuff_reader_open(path, AS_COMMITS, &reader));
     tuff_status rc = tuff_inquire_dataset(reader, &c->dataset);
@@ -282,16 +282,17 @@ static tuff_status examine(const char *path, condition *c)
     TRY(rc);
     c->exists = true;
     if (c->lock == LOCK_FREE && !c->dataset.closed) /* and one that is just opening */
-        c->lock = lock_probe(&in);
-    return find_damaged_files(&in, &c->damaged_files);
+        c->lock = lock_probe(in);
+    return find_damaged_files(in, &c->damaged_files);
 }
 
-static int tell_status(const char *path, bool as_json, const standstill *s)
+/* Without a folder, it tells of the failure to find one. */
+static int tell_status(const char *path, const folder *in, bool as_json, const standstill *s)
 {
     condition c = {0};
     tuff_status rc = TUFF_ERR_STALE;
     for (int look = 0; look < MOST_LOOKS && rc == TUFF_ERR_STALE; look++)
-        rc = examine(path, &c);
+        rc = in ? examine(path, in, &c) : TUFF_ERR_IO;
     size_t damaged = map_count(&c.damaged_files);
     if (damaged)
         rc = fail(TUFF_ERR_CORRUPT,
@@ -342,14 +343,17 @@ int status_main(int argc, char **argv)
     folder in;
     buffer notes = {0};
     standstill s = {0};
-    tuff_status rc = folder_init(&in, &posix_io, path);
-    if (rc == TUFF_OK)
-        rc = notes_collect(&in, &notes, &s.unreadable);
+    location place;
+    bool found = location_open(&place, &posix_io, path, &in) == TUFF_OK;
+    if (!found)
+        add_error_context("%s", path);
+    tuff_status rc = found ? notes_collect(&in, &notes, &s.unreadable) : TUFF_OK;
     /* Where there is no directory, opening the dataset says why. */
     if (rc == TUFF_ERR_IO || rc == TUFF_ERR_MEMORY)
         cli_message("%s: no notes can be read: %s", path, tuff_error_message());
     sum_up(&s, ITEMS(waiting_note, &notes), ITEM_COUNT(waiting_note, &notes));
-    int status = tell_status(path, as_json, &s);
+    int status = tell_status(path, found ? &in : NULL, as_json, &s);
+    location_close(&place);
     for (size_t i = 0; i < s.group_count; i++)
         buffer_free(&s.groups[i].ranks.ranges);
     buffer_free(&s.absent.ranges);

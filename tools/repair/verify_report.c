@@ -18,13 +18,14 @@ typedef struct file_tally {
     uint64_t first_step, last_step; /* of the losses; TUFF_LATEST if no step has one */
 } file_tally;
 
-uint64_t bytes_in_directory(const char *path)
+/* Of a directory or an archive; 0 for what is far away. */
+static uint64_t bytes_at(const char *path)
 {
     uint64_t bytes = 0;
+    struct stat facts;
     DIR *directory = opendir(path);
     if (!directory)
-        return 0;
-    struct stat facts;
+        return stat(path, &facts) == 0 ? (uint64_t)facts.st_size : 0;
     for (const struct dirent *entry; (entry = readdir(directory));)
         if (fstatat(dirfd(directory), entry->d_name, &facts, 0) == 0 && S_ISREG(facts.st_mode))
             bytes += (uint64_t)facts.st_size;
@@ -188,7 +189,7 @@ void verify_report_check(verify_report *report, const char *path, const int64_t 
 {
     tuff_reader *reader = NULL;
     report->last_good = TUFF_LATEST;
-    report->progress = progress_begin("verifying", step ? 0 : bytes_in_directory(path));
+    report->progress = progress_begin("verifying", step ? 0 : bytes_at(path));
     if (report->json)
         json_array(report->json, "damage", JSON_LINES);
     phrase options = phrase_of(AS_COMMITS ",%s", report->options ? report->options : "");

@@ -30,9 +30,6 @@ typedef struct verify_report {
     char *failure;   /* why the check could not be done */
 } verify_report;
 
-/* The bytes of the files in a directory, as the total of a progress line. */
-uint64_t bytes_in_directory(const char *path);
-
 /* Checks all of the dataset, or with `step` one of its steps (negative: from the end), and prints
  * the damage as it is found. */
 void verify_report_check(verify_report *report, const char *path, const int64_t *step);

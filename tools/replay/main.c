@@ -3,6 +3,7 @@
 #include "common/cli.h"
 #include "common/environment.h"
 #include "common/json.h"
+#include "common/staging.h"
 #include "journal/marker.h"
 #include "replay/emit.h"
 #include "replay/proxy/player.h"
@@ -61,23 +62,6 @@ static request parse(int argc, char **argv)
     q.dataset = operands[0];
     q.out = count == 1 || (q.emit && strcmp(operands[1], "-") == 0) ? NULL : operands[1];
     return q;
-}
-
-/* Whether path, which need not exist, is that directory or lies in it, under whatever name. */
-static bool lies_in(const char *path, const char *directory)
-{
-    struct stat outer, each;
-    char *copy = cli_allocated(strdup(path)), *real = realpath(path, NULL);
-    if (!real)
-        real = realpath(dirname(copy), NULL);
-    bool found = false;
-    for (char *end; real && !found && stat(directory, &outer) == 0 && (end = strrchr(real, '/'));
-         *end = '\0')
-        found =
-            stat(real, &each) == 0 && each.st_dev == outer.st_dev && each.st_ino == outer.st_ino;
-    free(copy);
-    free(real);
-    return found;
 }
 
 static tuff_status open_dataset(recording *r, const request *q)

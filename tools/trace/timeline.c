@@ -2,6 +2,7 @@
 
 #include "common/cli.h"
 #include "format/native/records/directory.h"
+#include "io/location/location.h"
 
 #include <stdlib.h>
 
@@ -171,13 +172,15 @@ tuff_status timeline_read(timeline *t, const char *path)
 {
     reading r = {t, .path = path};
     buffer found = {0};
-    tuff_status rc = folder_init(&r.folder, &posix_io, path);
+    location place;
+    tuff_status rc = location_open(&place, &posix_io, path, &r.folder);
     if (rc == TUFF_OK)
         rc = list_files(&r, &found);
     t->files = ITEM_COUNT(trace_name, &found);
     for (size_t i = 0; rc == TUFF_OK && i < t->files; i++)
         if (t->only_rank == EVERY || t->only_rank == ITEMS(trace_name, &found)[i].rank)
             read_file(&r, ITEMS(trace_name, &found)[i]);
+    location_close(&place);
     buffer_free(&found);
     buffer_free(&r.bytes);
     if (r.damaged_files > MOST_MESSAGES)

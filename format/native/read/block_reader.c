@@ -89,6 +89,15 @@ uint32_t native_subfile(const table *t, size_t solid)
     return record_of(t, solid)->subfile;
 }
 
+const piece *native_block_pieces(const table *t, size_t solid, block_record *record,
+                                 uint32_t *generation)
+{
+    const stored_blocks *blocks = t->detail;
+    *record = *record_of(t, solid);
+    *generation = blocks->generation;
+    return ITEMS(piece, &blocks->lists.pieces) + record->first_piece;
+}
+
 uint64_t native_block_end(const table *t, size_t solid, file_name *subfile)
 {
     const stored_blocks *blocks = t->detail;

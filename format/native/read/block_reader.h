@@ -2,12 +2,15 @@
 #ifndef TUFF_FORMAT_NATIVE_READ_BLOCK_READER_H
 #define TUFF_FORMAT_NATIVE_READ_BLOCK_READER_H
 
+#include "format/native/records/block_record.h"
 #include "format/native/records/directory.h"
 #include "format/source.h"
 
 /* Fills the solids and the detail of a table that has its layout. */
 CHECKED tuff_status read_block_records(table *t, uint32_t generation, cursor *records);
 uint32_t native_subfile(const table *t, size_t solid);
+const piece *native_block_pieces(const table *t, size_t solid, block_record *record,
+                                 uint32_t *generation);
 /* The subfile of a block, and where the block's last bytes end in it. */
 uint64_t native_block_end(const table *t, size_t solid, file_name *subfile);
 void native_tile_shape(const table *t, size_t solid, uint64_t *tile);

@@ -59,7 +59,8 @@ static tuff_status secure_last_steps(source *old, const pruning *job)
     const tuff_observer progress = {sizeof progress, job->observer->context,
                                     .progress = job->observer->progress};
     tuff_status rc = check_steps(
-        old, &(check_plan){first, plan->steps - first, false, job->threads, &progress}, &failed);
+        old, &(check_plan){first, plan->steps - first, false, job->threads, .observer = &progress},
+        &failed);
     if (rc != TUFF_OK) {
         add_error_context("step %" PRIu64 " is to be kept but cannot be read, so none is deleted",
                           failed);

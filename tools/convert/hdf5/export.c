@@ -164,7 +164,7 @@ static bool write_file(exporting *e, const char *path)
 tuff_status hdf5_export(const char *input_path, const sink_plan *plan)
 {
     located place;
-    TRY(marker_locate(input_path, &place));
+    TRY(marker_locate_to_read(input_path, &place));
     if (!place.has_journal)
         return TUFF_ERR_NOT_FOUND;
     exporting e = {.deflate = plan->deflate};

@@ -10,7 +10,7 @@ input *input_open_any(const char *path)
 {
     struct stat status;
     located place;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || starts_as_zip(&posix_io, path) ||
         marker_locate(path, &place) != TUFF_OK || place.is_marker)
         return input_open_dataset(path);
     if (hdf5_recognise(path))

@@ -1,7 +1,8 @@
 /* What a reader is given in place of a path: a directory, an archive or a URL. */
-#ifndef TUFF_IO_LOCATION_H
-#define TUFF_IO_LOCATION_H
+#ifndef TUFF_IO_LOCATION_LOCATION_H
+#define TUFF_IO_LOCATION_LOCATION_H
 
+#include "io/archive/callers_file.h"
 #include "io/file.h"
 #include "io/layer.h"
 
@@ -14,7 +15,11 @@ typedef struct location {
 /* Makes `in` the folder of the dataset's files. `local` serves the paths that are no URLs. The
  * caller closes the location, also after a failure, and adds the path to the message. */
 CHECKED tuff_status location_open(location *l, const io_ops *local, const char *path, folder *in);
+/* The same for an archive that the program reads for us. */
+CHECKED tuff_status location_open_callers(location *l, const callers_file *archive, folder *in);
 void location_close(location *l);
+/* Whether the path is a URL or leads to an archive. It asks no server. */
+bool location_is_layered(const char *path);
 
 static inline bool location_is_local(const location *l)
 {
