@@ -47,7 +47,7 @@ if(TUFF_TOOLS AND NOT CMAKE_CROSSCOMPILING AND NOT SKBUILD)
             -DTEMPLATE=docs/reference/tuff.1.in -DPAGE=${page} -P cmake/ManPage.cmake
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     DEPENDS docs/reference/tuff.1.in cmake/ManPage.cmake tuff_command tuff_convert
-            $<TARGET_NAME_IF_EXISTS:tuff_replay>
+            $<TARGET_NAME_IF_EXISTS:tuff_replay> $<TARGET_NAME_IF_EXISTS:tuff_pack>
     VERBATIM)
   add_custom_target(man_page ALL DEPENDS ${page})
   install(FILES ${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

@@ -14,8 +14,8 @@ typedef struct subcommand {
     const char *name;
     const char *summary;
     int (*run)(int argc, char **argv);
-    /* Without run, it is a program of its own, libexec/tuff/tuff-NAME, because it loads MPI or
-     * HDF5. If it is not built without that library, this names it. */
+    /* Without run, it is a program of its own, libexec/tuff/tuff-NAME, because it loads a large
+     * library. If it is not built without that library, this names it. */
     const char *needs;
 } subcommand;
 
@@ -25,6 +25,8 @@ static const subcommand subcommands[] = {
     {"ls", "list variables, attributes and blocks, and dump values", ls_main, NULL},
     {"convert", "convert, join or recompress datasets and HDF5 files", NULL, NULL},
     {"diff", "compare two datasets or HDF5 files", NULL, NULL},
+    {"pack", "make one ZIP file of a dataset, which can be read in place", NULL, "libarchive"},
+    {"unpack", "make a dataset of such a file again", unpack_main, NULL},
     {"verify", "check every checksum, and name what is damaged", verify_main, NULL},
     {"recover", "rebuild a damaged dataset from what is left of it", recover_main, NULL},
     {"prune", "delete old steps, and give back the space that no step uses", prune_main, NULL},

@@ -13,7 +13,7 @@ MAPPINGS = re.compile(r"variables|attributes|attribute_types|variables\.\*\.step
 
 
 def make_inputs(folder):
-    """The golden datasets, one that has lost data, and one with notes of waiting ranks."""
+    """The golden datasets, one that has lost data, one with notes of waiting ranks, and an archive."""
     golden = HERE.parent / "golden/v1"
     for dataset in golden.iterdir():
         (folder / dataset.name).symlink_to(dataset)
@@ -23,6 +23,7 @@ def make_inputs(folder):
     waiting = shutil.copytree(golden / "unclosed.tuff", folder / "waiting.tuff")
     (waiting / "waiting.0").write_text("0 3 commit 1 1700000000000 2000 0\n")
     (waiting / "waiting.1").write_text("1 3 commit 1 1700000009000 2000 0\n")
+    shutil.make_archive(folder / "blocks", "zip", golden, "blocks.tuff")
     (folder / "taken.tuff").write_text("a file")
 
 

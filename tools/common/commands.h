@@ -6,6 +6,7 @@ int ls_main(int argc, char **argv);
 int verify_main(int argc, char **argv);
 int recover_main(int argc, char **argv);
 int prune_main(int argc, char **argv);
+int unpack_main(int argc, char **argv);
 int status_main(int argc, char **argv);
 int profile_main(int argc, char **argv);
 int trace_main(int argc, char **argv);
