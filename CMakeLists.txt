@@ -43,6 +43,7 @@ if(SKBUILD AND tuff_is_top_level)
 endif()
 
 if(TUFF_TESTS)
+  include(cmake/Cxx.cmake)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(examples)

@@ -25,6 +25,12 @@ endif()
 
 add_subdirectory(fortran)
 
+# cxx/ is a project of its own, which tests/install builds and runs. This gives clang-tidy its flags.
+if(TUFF_HAVE_CXX AND TUFF_MPI)
+  add_library(example_cxx OBJECT EXCLUDE_FROM_ALL cxx/heat.cpp)
+  target_link_libraries(example_cxx PRIVATE tuff_mpi)
+endif()
+
 if(NOT (TUFF_MPI AND TUFF_HDF5))
   tuff_add_test(demo REQUIRES TUFF_MPI TUFF_HDF5)
   return()

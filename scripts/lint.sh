@@ -9,7 +9,7 @@ sources() {
 }
 
 lint_format() {
-    sources '*.c' '*.h' | xargs -0 clang-format --dry-run --Werror
+    sources '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
 }
 
 # The benchmark's peers can be parsed only once `./run bench` has fetched their headers, the
@@ -35,7 +35,8 @@ lint_tidy() {
             { echo "lint: clang-tidy cannot use $folder/.clang-tidy" >&2 && return 1; }
     done
     # One file a process: the analyzer's va_list check misfires on every file after the first.
-    sources '*.c' | parsable_sources |
+    # Any file in C++ takes ten seconds, so one that includes all the C++ headers stands for them.
+    sources '*.c' examples/cxx/heat.cpp | parsable_sources |
         xargs -0 -n 1 -P "$cores" clang-tidy --quiet -p "$build" 2>&1 |
         sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
 }
@@ -48,7 +49,7 @@ lint_arm() {
 }
 
 lint_layers() {
-    sources '*.c' '*.h' ':!tests/' | xargs -0 python3 scripts/check_layers.py
+    sources '*.c' '*.h' '*.cpp' '*.hpp' ':!tests/' | xargs -0 python3 scripts/check_layers.py
 }
 
 lint_shell() {

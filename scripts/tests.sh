@@ -18,7 +18,7 @@ run_quick_tests() {
 # Reports need only line numbers, and gcc's warnings misfire on instrumented code.
 configure_sanitized() {
     TUFF_WERROR=OFF configure "$1" -DTUFF_SANITIZE="$2" -DCMAKE_BUILD_TYPE=Sanitize \
-        --no-warn-unused-cli -DCMAKE_{C,Fortran}_FLAGS_SANITIZE='-Og -g1' "${@:3}"
+        --no-warn-unused-cli -DCMAKE_{C,CXX,Fortran}_FLAGS_SANITIZE='-Og -g1' "${@:3}"
 }
 
 # Tests free far less in one go than the usual quarantine holds, and filling it costs page faults.

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from binding_facts import earlier_forms, fortran_facts, python_facts
 from command_facts import command_facts
+from cxx_facts import cxx_facts
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -86,6 +87,7 @@ def current_facts(build, libdir):
         "options": option_facts(),
         "python": python_facts(),
         "fortran": fortran_facts(),
+        "c++": cxx_facts(ROOT / "include"),
     }
     for header in (ROOT / "include").glob("*.h"):
         parts[header.name] = header_facts(header)
