@@ -1,0 +1,3 @@
+repo:
+  namespace: tuff
+  api: v2.0
