@@ -1,22 +1,7 @@
 #!/usr/bin/env bash
 # Installs the build in $1, moves the prefix, and uses it from outside with no library path set.
-set -euo pipefail
-here=$(cd "$(dirname "$0")" && pwd)
-examples=$here/../../examples
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset LD_LIBRARY_PATH DESTDIR
-
-# expect TEXT COMMAND...
-expect() {
-    local output
-    output=$("${@:2}")
-    if [[ $output != *"$1"* ]]; then
-        echo "${*:2} printed '$output', expected '$1'" >&2
-        exit 1
-    fi
-}
+# shellcheck source=tests/install/checks.sh
+source "$(dirname "$0")/checks.sh"
 
 # run_consumers FOLDER
 run_consumers() {
@@ -25,16 +10,7 @@ run_consumers() {
     ((!WITH_MPI)) || expect 'steps: 1' "$1/parallel"
 }
 
-# build_with_pkg_config COMPILER PACKAGE SOURCE PROGRAM
-build_with_pkg_config() {
-    local flags
-    flags=$(PKG_CONFIG_PATH=$prefix/$LIBDIR/pkgconfig pkg-config --cflags --libs "$2")
-    xargs "$1" "$3" -o "$4" <<<"${CFLAGS:-} $flags" # xargs undoes pkg-config's escapes
-}
-
-"$CMAKE" --install "$1" --prefix "$scratch/first" >/dev/null
-prefix="$scratch/moved prefix"
-mv first "$prefix"
+install_and_move "$1"
 cp -R "$here/consumer" consumer
 cp "$examples/minimal.c" consumer
 
@@ -47,6 +23,7 @@ build_with_pkg_config "$CC" tuff consumer/minimal.c by-pkg-config/serial
 ((!WITH_MPI)) || build_with_pkg_config "$MPICC" tuff-mpi consumer/parallel.c by-pkg-config/parallel
 run_consumers by-pkg-config
 
+expect "built with: $FEATURES " "$prefix/bin/tuff" --version
 expect '{4}' "$prefix/bin/tuff" ls minimal.tuff
 if ((WITH_HDF5)); then
     "$prefix/bin/tuff" convert "$examples/data/warpx3d_h5_000060.h5" warpx.tuff
