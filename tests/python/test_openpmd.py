@@ -256,6 +256,9 @@ def test_a_probe_is_one_batch(encoding, monkeypatch):
     reads = [counting(monkeypatch, f"tuff_read_{how}") for how in ("selection", "batch")]
     assert_array_equal(ds["E/y"].sel(z=0, x=0), 100 * np.arange(50) + 1)
     assert list(map(len, reads)) == [0, 1]
+    questions = counting(monkeypatch, "tuff_inquire_attribute")
+    assert_array_equal(ds["E/y"][:, 1, 0], 100 * np.arange(50) + 3)
+    assert not questions
 
 
 def test_files_that_are_unfinished_damaged_or_misnamed():

@@ -85,6 +85,7 @@ class _Group:
         self._step = step
         self._where = where
         self._si = si
+        self._attrs: dict[str, Mapping[str, Any]] = {}  # so that components share their record's
 
     def inner(self, name: str) -> _Group:
         where = f"{self._where}: species {name!r}"
@@ -116,7 +117,8 @@ class _Group:
 
     def arguments(self, name: str, stored: Variable | NDArray[Any]) -> tuple[Any, ...]:
         """Those that make a Component."""
-        own, record = map(self.view.attrs, (f"{self.path}/{name}", self._record(name)))
+        paths = f"{self.path}/{name}", self._record(name)
+        own, record = (self._attrs.setdefault(path, self.view.attrs(path)) for path in paths)
         return name, self._where, stored, own, record, self._si
 
 

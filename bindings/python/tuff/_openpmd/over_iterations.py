@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import bisect
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -135,6 +135,7 @@ class MeshHistory(_Rows):
         super().__init__(iterations, [dimension.size for dimension in dimensions], token)
         self._name = name
         self._dimensions = dimensions
+        self._checked: dict[int, Mesh | None] = {}  # which costs far more than to read a cell
         meshes = [mesh for mesh in samples if mesh is not None]
         self._dtype: np.dtype[Any] = np.result_type(*{mesh.dtype for mesh in meshes})
         whole = [mesh.stored for mesh in meshes if mesh.shape == self.shape[1:]]
@@ -177,8 +178,8 @@ class MeshHistory(_Rows):
                 return f"has another grid along {axis.label}"
         return None
 
-    def _meshes(self, positions: range) -> Iterator[Mesh | None]:
-        for position in positions:
+    def _mesh(self, position: int) -> Mesh | None:
+        if position not in self._checked:
             iteration = self._iterations[position]
             meshes = iteration.meshes
             mesh = meshes.get(self._name)
@@ -187,7 +188,11 @@ class MeshHistory(_Rows):
                     f"{iteration.where}: unlike in the iterations that were looked at, "
                     f"{self._name!r} {misfit}: {_REMEDY}"
                 )
-            yield mesh
+            self._checked[position] = mesh
+        return self._checked[position]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_checked": {}}
 
     def _read_into(self, ranges: Sequence[range], out: NDArray[Any]) -> None:
         def dataset_of(mesh: Mesh | None) -> object:
@@ -197,7 +202,7 @@ class MeshHistory(_Rows):
             return mesh.stored._pin.handle if isinstance(mesh.stored, Variable) else None
 
         row = 0
-        for dataset, run in itertools.groupby(self._meshes(ranges[0]), dataset_of):
+        for dataset, run in itertools.groupby(map(self._mesh, ranges[0]), dataset_of):
             meshes: list[Any] = list(run)
             rows = out[row : row + len(meshes)]
             if dataset is None or not _read_together(meshes, ranges[1:], rows):

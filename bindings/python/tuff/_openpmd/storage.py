@@ -120,7 +120,9 @@ class Storage:
         if self.encoding != "variableBased":
             names = self.whole.groups("/data")
             found = sorted(int(name) for name in names if name.isascii() and name.isdigit())
-            return dict(zip(found, numbers)) if len(found) == len(numbers) else dict.fromkeys(found)
+            if len(found) == len(numbers):
+                return dict(zip(found, numbers))
+            return dict.fromkeys(found, numbers[0] if len(numbers) == 1 else None)
         steps: dict[int, int | None] = {}
         for step in numbers:
             view = View(self, step)
@@ -210,7 +212,7 @@ class _Attributes(Mapping[str, Any]):
         if view._storage.schema_2021:
             value = view._variable(full)[()]
         else:
-            value = Attributes(view.pin, None)[full]
+            value = look_up(full, Attributes(view.pin, None)._read_flat)
         if isinstance(value, np.bytes_):
             return decode(value)
         if isinstance(value, np.ndarray) and value.itemsize == 1:
