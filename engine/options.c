@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/environment.h"
 #include "base/floats.h"
 #include "base/text.h"
 #include "base/threads.h"
@@ -380,13 +381,30 @@ static tuff_status parse(settings *o, const char *text, option_user user, bool f
     return settle_loss(o, starts_exact ? LOSS_NONE : o->program_loss);
 }
 
+/* As an option would give it. */
+static phrase size_text(uint64_t bytes)
+{
+    static const char *const units[] = {"", "KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+    for (; bytes % 1024 == 0 && unit + 1 < sizeof units / sizeof *units; unit++)
+        bytes /= 1024;
+    phrase size = {""};
+    APPEND(size.text, "%" PRIu64 "%s", bytes, units[unit]);
+    return size;
+}
+
 static tuff_status check_memory(const settings *o)
 {
-    if (o->memory && o->memory < MIN_TILES_IN_MEMORY * o->tiles.tile_bytes)
+    uint64_t tile = o->tiles.tile_bytes, least = MIN_TILES_IN_MEMORY * tile;
+    if (o->memory && o->memory < least)
         return fail(TUFF_ERR_ARGUMENT,
-                    "memory=%" PRIu64 " is less than %d tiles of %" PRIu64
-                    " bytes: raise memory or lower tile",
-                    o->memory, MIN_TILES_IN_MEMORY, o->tiles.tile_bytes);
+                    "memory=%s is less than %d tiles of %s: raise memory or lower tile",
+                    size_text(o->memory).text, MIN_TILES_IN_MEMORY, size_text(tile).text);
+    if (o->work_memory && o->work_memory < least)
+        return fail(TUFF_ERR_ARGUMENT,
+                    "with async=on, memory=%s leaves the writing thread less than %d tiles of %s: "
+                    "raise memory, lower tile, or give the writer this tile too",
+                    size_text(o->memory).text, MIN_TILES_IN_MEMORY, size_text(tile).text);
     return TUFF_OK;
 }
 
@@ -403,7 +421,20 @@ static tuff_status keep_safeguards(settings *o, const char *text, option_user us
     return TUFF_OK;
 }
 
-tuff_status parse_dataset_options(const char *text, option_user user, settings *o)
+typedef struct retuning {
+    settings *chosen;
+    option_user user;
+} retuning;
+
+/* A mistake shows at the first open, and not hours later at that of the first checkpoint. */
+static tuff_status retune(void *context, const char *options, bool addresses_path)
+{
+    const retuning *r = context;
+    settings of_another = *r->chosen;
+    return parse(addresses_path ? r->chosen : &of_another, options, r->user, true);
+}
+
+tuff_status parse_dataset_options(const char *path, const char *text, option_user user, settings *o)
 {
     QUIET_FLOATS();
     *o = (settings){0};
@@ -412,12 +443,8 @@ tuff_status parse_dataset_options(const char *text, option_user user, settings *
             key->set(o, key->initial);
     TRY(parse(o, text, user, false));
     uint64_t program_tile_bytes = o->program_tile_bytes;
-    tuff_status rc = parse(o, getenv("TUFF_OPTIONS"), user, true);
+    TRY(visit_environment(path, retune, &(retuning){o, user}));
     o->program_tile_bytes = program_tile_bytes;
-    if (rc != TUFF_OK) {
-        add_error_context("TUFF_OPTIONS");
-        return rc;
-    }
     TRY(keep_safeguards(o, text, user));
     return user == FOR_WRITER ? check_memory(o) : TUFF_OK;
 }

@@ -15,13 +15,16 @@ typedef struct settings {
     uint64_t program_tile_bytes;
     sync_mode sync;
     uint64_t subfiles, threads, memory, keep_steps;
+    uint64_t work_memory; /* with async=on and a chosen memory, the part that is not the pool */
     retention keep;
     double timeout; /* negative: none */
     bool async, counters, trace, verify, gaps_are_errors, is_static, as_commits;
 } settings;
 
-/* The defaults, then text, then TUFF_OPTIONS, which cannot weaken a safeguard that text names. */
-CHECKED tuff_status parse_dataset_options(const char *text, option_user user, settings *o);
+/* The defaults, then text, then what TUFF_OPTIONS has for that path, which cannot weaken a
+ * safeguard that text names. */
+CHECKED tuff_status parse_dataset_options(const char *path, const char *text, option_user user,
+                                          settings *o);
 /* On top of the dataset's options in o. */
 CHECKED tuff_status parse_variable_options(const char *text, settings *o);
 

@@ -132,6 +132,10 @@ TUFF_API uint64_t tuff_strings_count(const tuff_strings *strings);
 TUFF_API const char *tuff_strings_get(const tuff_strings *strings, uint64_t index);
 TUFF_API void tuff_strings_free(tuff_strings *strings);
 
+/* The option strings that TUFF_OPTIONS has for the dataset at path, which need not exist, in the
+ * order in which they apply. Their keys and values are checked only when a dataset is opened. */
+TUFF_API tuff_status tuff_environment_options(const char *path, tuff_strings **options);
+
 /* ---- Memory that the host cannot touch, such as a GPU's (docs/tasks/gpu.md) --------------- */
 
 /* A copy of `planes` planes, each of `rows` rows, each of row_bytes consecutive bytes. A pitch is

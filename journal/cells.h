@@ -37,7 +37,7 @@ CHECKED tuff_status cells_stored_bytes(journal *j, item *dataset, uint64_t *byte
 CHECKED tuff_status cells_read(journal *j, item *dataset, const tuff_selection *s, void *out);
 CHECKED tuff_status cells_read_block(journal *j, item *dataset, const written_block *b,
                                      const tuff_selection *s, void *out);
-/* The selection has no stride. options_of is asked where a variable has to be defined. */
+/* The selection has no stride. options_of, unless NULL, is asked when a variable is defined. */
 typedef const char *options_source(const item *dataset);
 CHECKED tuff_status cells_write(journal *j, item *dataset, options_source *options_of,
                                 const tuff_selection *s, const void *data);

@@ -32,7 +32,7 @@ tuff_status cells_write(journal *j, item *dataset, options_source *options_of,
         if (j->ranks > 1)
             TRY(tuff_define_local(j->writer, name_times(dataset, era).text, TUFF_UINT64, 0, NULL,
                                   &c->times));
-        TRY(define(j, dataset, era, options_of(dataset), &c->var));
+        TRY(define(j, dataset, era, options_of ? options_of(dataset) : NULL, &c->var));
     }
     stored_form form;
     const tuff_selection *f = &form.selection;

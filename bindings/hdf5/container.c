@@ -81,11 +81,30 @@ static tuff_status prepare_place(const char *path, unsigned flags, located *plac
     return journal_check_replaceable(place->directory);
 }
 
+static bool environment_mentions(const char *directory, const char *word)
+{
+    tuff_strings *options;
+    bool found = false;
+    if (tuff_environment_options(directory, &options) != TUFF_OK)
+        return false; /* opening the writer has told why */
+    for (uint64_t i = 0; i < tuff_strings_count(options); i++)
+        found |= strcasestr(tuff_strings_get(options, i), word) != NULL;
+    tuff_strings_free(options);
+    return found;
+}
+
+static tuff_status open_writer(container *c, const file_team *t, tuff_mode mode)
+{
+    TRY(open_writer_for(t, c->place.directory, mode, WRITER_OPTIONS, &c->journal.writer));
+    c->codec_is_chosen = environment_mentions(c->place.directory, "codec");
+    return TUFF_OK;
+}
+
 /* Commits that are synced need a marker that is. Only the option sync has these two values. */
 static tuff_status place_marker(const char *path, const char *directory)
 {
-    const char *options = getenv("TUFF_OPTIONS");
-    bool syncs = options && (strcasestr(options, "step") || strcasestr(options, "close"));
+    bool syncs =
+        environment_mentions(directory, "step") || environment_mentions(directory, "close");
     TRY(marker_create(path, directory));
     return syncs ? marker_sync(path, directory) : TUFF_OK;
 }
@@ -100,7 +119,7 @@ static tuff_status create(container *c, const file_team *t, const char *path, un
     tuff_status rc = user_block ? unsupported("a user block") : new_group(c, creation, &root);
     TRY(team_agree(t, rc == TUFF_OK && t->rank == 0 ? prepare_place(path, flags, &c->place) : rc));
     team_broadcast(t, &c->place, sizeof c->place);
-    TRY(open_writer_for(t, c->place.directory, TUFF_REPLACE, WRITER_OPTIONS, &j->writer));
+    TRY(open_writer(c, t, TUFF_REPLACE));
     rc = TUFF_OK;
     /* An old file stays whole until the first flush; a new marker needs something to stand for. */
     if (!c->place.is_marker && (rc = journal_commit(j)) == TUFF_OK && t->rank == 0)
@@ -127,7 +146,7 @@ static tuff_status load(container *c, const file_team *t, bool writable)
     TRY(team_agree(t, rc));
     if (!writable)
         return TUFF_OK;
-    TRY(open_writer_for(t, c->place.directory, TUFF_APPEND, WRITER_OPTIONS, &j->writer));
+    TRY(open_writer(c, t, TUFF_APPEND));
     if (tuff_writer_step(j->writer) != j->steps)
         return fail(TUFF_ERR_STALE,
                     "its last commits are damaged, or it changed while it was opened");

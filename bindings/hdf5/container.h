@@ -11,6 +11,7 @@ typedef struct container {
     located place;
     unsigned long number; /* the same for all openings of one directory */
     int users;
+    bool codec_is_chosen;       /* by TUFF_OPTIONS */
     buffer types;               /* types.c's */
     const item_type *last_type; /* and the one that it gave last */
     buffer loans;               /* foreign.c's; empty for a file of the connector's own */

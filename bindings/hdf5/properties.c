@@ -158,10 +158,8 @@ const char *variable_options(const item *dataset)
     for (cursor filters = h5_take_creation(dataset).filters; filters.left;) {
         uint64_t id = take_varint(&filters);
         /* A codec alone leaves an operator that the environment has chosen. */
-        if (id != H5Z_FILTER_SHUFFLE && id != H5Z_FILTER_FLETCHER32) {
-            const char *chosen = getenv("TUFF_OPTIONS");
-            return chosen && strcasestr(chosen, "codec") ? NULL : "codec=lz4";
-        }
+        if (id != H5Z_FILTER_SHUFFLE && id != H5Z_FILTER_FLETCHER32)
+            return "codec=lz4";
         take_varint(&filters);
         for (uint64_t n = take_varint(&filters); n > 0 && filters.left; n--)
             take_varint(&filters);

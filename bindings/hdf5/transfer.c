@@ -70,9 +70,9 @@ static tuff_status prepare(cell_transfer *t, const transfer_terms *terms)
 
 static tuff_status move(cell_transfer *t, const tuff_selection *cells, void *data)
 {
-    return t->writing
-               ? cells_write(&t->container->journal, t->dataset, variable_options, cells, data)
-               : container_read(t->container, t->dataset, cells, data);
+    options_source *options_of = t->container->codec_is_chosen ? NULL : variable_options;
+    return t->writing ? cells_write(&t->container->journal, t->dataset, options_of, cells, data)
+                      : container_read(t->container, t->dataset, cells, data);
 }
 
 static tuff_status move_box(cell_transfer *t, const box *b, void *data)

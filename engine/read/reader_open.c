@@ -109,7 +109,7 @@ static tuff_status prepare(const io_ops *io, const char *path, const char *optio
                            sharing *s)
 {
     settings chosen;
-    TRY(parse_dataset_options(options, FOR_READER, &chosen));
+    TRY(parse_dataset_options(path, options, FOR_READER, &chosen));
     TRY(folder_init(in, io, path));
     TRY(reader_new(path, &chosen, &s->reader));
     location *l = &s->reader->location;

@@ -54,7 +54,7 @@ static tuff_status with_path(const opening *o, tuff_status status)
 static tuff_status prepare(opening *o, group *g, const io_ops *io, const char *options)
 {
     settings chosen;
-    TRY(parse_dataset_options(options, FOR_WRITER, &chosen));
+    TRY(parse_dataset_options(o->path, options, FOR_WRITER, &chosen));
     g->timeout = chosen.timeout;
     if (o->intent.mode < TUFF_CREATE || o->intent.mode > TUFF_APPEND)
         return fail(TUFF_ERR_ARGUMENT, "%" PRId32 " is no mode", o->intent.mode);
@@ -171,8 +171,7 @@ static tuff_status start_block_writer(tuff_writer *w, const tuff_node *node, boo
     uint64_t share = min_u64(memory / 4, max_u64(ASYNC_WORK_MEMORY, memory / 16));
     w->blocks.memory = max_u64(share, MIN_TILES_IN_MEMORY * chosen->tiles.tile_bytes);
     w->may_pin_pool = chosen->memory > 0;
-    if (chosen->memory) /* what the tiles of a variable must fit */
-        chosen->memory = w->blocks.memory;
+    chosen->work_memory = chosen->memory ? w->blocks.memory : 0;
     return pipeline_start(&w->blocks, memory - w->blocks.memory, &w->pipeline);
 }
 

@@ -75,7 +75,7 @@ static void spellings_that_do_not(void)
         {"subfiles=-2", "subfiles", "-2"},
         {"timeout=soon", "timeout", "soon"},
         {"timeout=nan", "timeout", "nan"},
-        {"memory=1MiB,tile=128KiB", "16 tiles", "raise memory"},
+        {"memory=1MiB,tile=128KiB", "memory=1MiB is less than 16 tiles of 128KiB", "raise memory"},
         {"keep_steps=0", "keep_steps", "TUFF_APPEND"},
 #ifdef TUFF_HAVE_ZFP
         {"operator=zfp", "accuracy", "rate"},
@@ -129,6 +129,13 @@ static void environment_reaches_readers(void)
     CHECK_STATUS(tuff_read(reader, "x", 0, 1, DIMS(0), DIMS(1), TUFF_INT8, &(int8_t){0}),
                  TUFF_ERR_NOT_FOUND);
     tuff_reader_close(reader);
+    for (int addressed = 0; addressed < 2; addressed++) {
+        setenv("TUFF_OPTIONS", addressed ? "*gaps: gaps=error" : "other: gaps=error", 1);
+        reader = test_open(path.text, NULL);
+        CHECK_STATUS(tuff_read(reader, "x", 0, 1, DIMS(0), DIMS(1), TUFF_INT8, &(int8_t){0}),
+                     addressed ? TUFF_ERR_NOT_FOUND : TUFF_OK);
+        tuff_reader_close(reader);
+    }
 }
 
 static void environment_cannot_lose_data(void)
@@ -154,6 +161,33 @@ static void environment_cannot_lose_data(void)
     }
 }
 
+static void a_tile_too_large_for_async_names_the_given_memory(void)
+{
+    tuff_var *var;
+    tuff_writer *writer = test_create(test_path("a.tuff").text, "async=on,memory=1MiB,tile=4KiB");
+    CHECK_ERROR(tuff_define_local(writer, "x", TUFF_INT8, 1, "tile=64KiB", &var), TUFF_ERR_ARGUMENT,
+                "async=on, memory=1MiB leaves", "16 tiles of 64KiB", "the writer this tile");
+    CHECK_ERROR(tuff_define_local(writer, "x", TUFF_INT8, 1, "tile=100000", &var),
+                TUFF_ERR_ARGUMENT, "memory=1MiB is less than 16 tiles of 100000:");
+    CHECK_OK(tuff_define_local(writer, "x", TUFF_INT8, 1, "tile=16KiB", &var));
+    CHECK_OK(tuff_writer_close(writer));
+    writer = test_create(test_path("b.tuff").text, "async=on,memory=1MiB,tile=64KiB");
+    CHECK_OK(tuff_define_local(writer, "x", TUFF_INT8, 1, "tile=64KiB", &var));
+    CHECK_OK(tuff_writer_close(writer));
+}
+
+static void environment_addresses_datasets_by_path(void)
+{
+    setenv("TUFF_OPTIONS", "*options*: operator=blosc; other*: operator=lorenzo", 1);
+    CHECK_TEXT(operator_used("operator=none", NULL).text, "blosc");
+    setenv("TUFF_OPTIONS", "operator=blosc; *options: operator=none", 1);
+    CHECK_TEXT(operator_used(NULL, NULL).text, "none");
+    setenv("TUFF_OPTIONS", "operator=none; *options: codec=zstd", 1);
+    CHECK_TEXT(operator_used(NULL, NULL).text, "blosc");
+    setenv("TUFF_OPTIONS", "other: operator=blosc", 1);
+    CHECK_TEXT(operator_used(NULL, NULL).text, "none");
+}
+
 static void option_that_is_too_long(void)
 {
     tuff_reader *reader = NULL;
@@ -164,10 +198,15 @@ static void option_that_is_too_long(void)
 int main(int argc, char **argv)
 {
     static const test_case cases[] = {
-        TEST_CASE(spellings_that_work),         TEST_CASE(spellings_that_do_not),
-        TEST_CASE(reader_ignores_writers_keys), TEST_CASE(variable_beats_environment_beats_dataset),
-        TEST_CASE(environment_reaches_readers), TEST_CASE(environment_cannot_lose_data),
+        TEST_CASE(spellings_that_work),
+        TEST_CASE(spellings_that_do_not),
+        TEST_CASE(reader_ignores_writers_keys),
+        TEST_CASE(variable_beats_environment_beats_dataset),
+        TEST_CASE(environment_reaches_readers),
+        TEST_CASE(environment_cannot_lose_data),
         TEST_CASE(option_that_is_too_long),
+        TEST_CASE(a_tile_too_large_for_async_names_the_given_memory),
+        TEST_CASE(environment_addresses_datasets_by_path),
     };
     return test_main(argc, argv, cases, LENGTH(cases));
 }

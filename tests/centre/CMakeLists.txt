@@ -23,6 +23,7 @@ if(TUFF_MPI)
 endif()
 
 tuff_add_test(centre_options INTERNAL SOURCES options.c)
+tuff_add_test(centre_patterns SOURCES patterns.c)
 tuff_add_test(centre_locks INTERNAL SOURCES locks.c)
 target_link_options(centre_locks PRIVATE LINKER:--wrap=flock,--wrap=fcntl64,--wrap=pread64)
 tuff_add_test(centre_cached_names INTERNAL SOURCES cached_names.c)

@@ -7,7 +7,7 @@ static settings parsed(const char *program, const char *environment, option_user
     test_context("\"%s\" under TUFF_OPTIONS=%s", program, environment);
     setenv("TUFF_OPTIONS", environment, 1);
     settings chosen;
-    CHECK_OK(parse_dataset_options(program, user, &chosen));
+    CHECK_OK(parse_dataset_options("a.tuff", program, user, &chosen));
     return chosen;
 }
 
@@ -50,24 +50,25 @@ static void values_as_fortran_writes_them(void)
     CHECK_EQUAL(parsed("memory=3.2d1MiB", "", FOR_WRITER).memory, 32 << 20);
     settings chosen = parsed("async=.TRUE.,counters= F", "", FOR_WRITER);
     CHECK(chosen.async && !chosen.counters);
-    CHECK_ERROR(parse_dataset_options("timeout=2d", FOR_WRITER, &chosen), TUFF_ERR_ARGUMENT,
-                "timeout=2d", "seconds");
+    CHECK_ERROR(parse_dataset_options("a.tuff", "timeout=2d", FOR_WRITER, &chosen),
+                TUFF_ERR_ARGUMENT, "timeout=2d", "seconds");
 }
 
 static void other_separators_are_named(void)
 {
     /* The last two start with a key that a writer ignores. */
-    static const char *const texts[] = {
-        "sync=none;level=3",  "sync=none level=3",   "sync=none\nlevel=3",  "sync=none:level=3",
-        "tile=4k,sync=none;", "verify=on;sync=none", "verify=on  sync=none"};
+    static const char *const texts[] = {"sync=none;level=3",           "sync=none level=3",
+                                        "sync=none\nlevel=3",          "sync=none:level=3",
+                                        "tile=4k,sync=none;sync=none", "verify=on;sync=none",
+                                        "verify=on  sync=none"};
     for (size_t i = 0; i < LENGTH(texts); i++) {
         settings chosen = parsed("", "", FOR_WRITER);
         test_context("%s", texts[i]);
-        CHECK_ERROR(parse_dataset_options(texts[i], FOR_WRITER, &chosen), TUFF_ERR_ARGUMENT,
-                    "sync=none", "commas");
+        CHECK_ERROR(parse_dataset_options("a.tuff", texts[i], FOR_WRITER, &chosen),
+                    TUFF_ERR_ARGUMENT, "sync=none", "commas");
         CHECK_ERROR(parse_variable_options(texts[i], &chosen), TUFF_ERR_ARGUMENT, "commas");
         setenv("TUFF_OPTIONS", texts[i], 1);
-        CHECK_ERROR(parse_dataset_options(NULL, FOR_READER, &chosen), TUFF_ERR_ARGUMENT,
+        CHECK_ERROR(parse_dataset_options("a.tuff", NULL, FOR_READER, &chosen), TUFF_ERR_ARGUMENT,
                     "TUFF_OPTIONS", "commas");
     }
 }

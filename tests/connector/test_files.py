@@ -119,7 +119,12 @@ class Commits(Case):
             self.assertTrue(np.array_equal(file["x"][:, 1:], cells[:, 1:]))
 
     def test_a_filter_turns_an_operator_on(self):
-        for options, want in ("", "blosc"), ("operator=lorenzo", "lorenzo"):
+        for options, want in [
+            ("", ["blosc", "none"]),
+            ("operator=lorenzo", ["lorenzo", "lorenzo"]),
+            (f"{self.path.name}: operator=lorenzo", ["lorenzo", "lorenzo"]),
+            ("other: codec=zstd", ["blosc", "none"]),
+        ]:
             os.environ["TUFF_OPTIONS"] = options
             self.addCleanup(os.environ.update, TUFF_OPTIONS="")
             with h5py.File(self.path, "w") as file:
@@ -127,7 +132,7 @@ class Commits(Case):
                 file.create_dataset("y", data=np.arange(9999.0), shuffle=True)
             found = listing(self.path)
             operators = [found[name]["block_details"][0]["operator"] for name in ("/x", "/y")]
-            self.assertEqual(operators, [want, "lorenzo" if options else "none"])
+            self.assertEqual(operators, want)
 
     def test_it_holds_no_more_than_memory(self):
         said = run(sys.executable, "-c", FRUGAL, folder=self.folder, TUFF_OPTIONS="memory=16MiB")

@@ -46,6 +46,8 @@ class Environment(Case):
             ("-o operator=none", "codec=zstd", "none"),
             ("-o tile=1KiB", "operator=blosc", "blosc"),
             ("", "operator=blosc", "blosc"),
+            ("", "operator=none; ./b.tuff: operator=blosc; a, new: operator=none", "blosc"),
+            ("-o operator=none", "threads=1\nb*: operator=blosc,trace=off; *: codec=zstd", "none"),
         ]:
             for command in "convert", "replay":
                 with self.subTest(command=command, flags=flags, environment=environment):

@@ -12,9 +12,12 @@ static void parse_options(cursor in)
     char *text = test_allocate(in.left + 1);
     settings chosen;
     memcpy(text, in.at, in.left);
-    fuzz_checked(parse_dataset_options(text, FOR_READER, &chosen));
-    if (fuzz_checked(parse_dataset_options(text, FOR_WRITER, &chosen)) == TUFF_OK)
+    fuzz_checked(parse_dataset_options("a.tuff", text, FOR_READER, &chosen));
+    if (fuzz_checked(parse_dataset_options("a.tuff", text, FOR_WRITER, &chosen)) == TUFF_OK)
         fuzz_checked(parse_variable_options(text, &chosen));
+    CHECK(setenv("TUFF_OPTIONS", text, 1) == 0);
+    fuzz_checked(parse_dataset_options("../diags/a.tuff", NULL, FOR_WRITER, &chosen));
+    CHECK(unsetenv("TUFF_OPTIONS") == 0);
     free(text);
 }
 
@@ -58,7 +61,7 @@ static void add_tile_seed(const char *options, uint8_t type_number, const uint8_
     settings chosen;
     buffer input = {0}, scratch = {0};
     uint64_t count[NDIM];
-    CHECK_OK(parse_dataset_options(options, FOR_WRITER, &chosen));
+    CHECK_OK(parse_dataset_options("a.tuff", options, FOR_WRITER, &chosen));
     put_u8(&input, CODEC_NONE);
     put_u8(&input, type_number);
     put_bytes(&input, counts, NDIM);
@@ -116,4 +119,6 @@ void fuzz_make_seeds(void)
     };
     for (size_t i = 0; i < LENGTH(options); i++)
         add_seeds(options[i]);
+    test_text patterns = test_format("%csync=none; ../d*/**/[a-c], b/: level=2\n*:", CODEC_LIMIT);
+    fuzz_add_seed("patterns", patterns.text, strlen(patterns.text));
 }

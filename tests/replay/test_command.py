@@ -98,6 +98,8 @@ class Compression(Case):
             ("sync=none", "", "blosc"),
             ("sync=none, Operator=none", "", "none"),
             ("", "operator=none", "none"),
+            ("", "*: operator=none", "none"),
+            ("", "operator_test: operator=none", "blosc"),
         ]:
             out = self.replay(
                 original, "--options", options, env={**os.environ, "TUFF_OPTIONS": environment}

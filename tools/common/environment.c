@@ -1,5 +1,6 @@
 #include "common/environment.h"
 
+#include "base/environment.h"
 #include "common/cli.h"
 #include "common/text.h"
 
@@ -37,18 +38,47 @@ static bool settles(const char *options, const char *key)
     return found;
 }
 
+static void set_environment(char *text)
+{
+    cli_allocated(setenv("TUFF_OPTIONS", text, 1) == 0 ? text : NULL);
+    free(text);
+}
+
 void environment_yield_to(const char *options)
 {
-    const char *item = getenv("TUFF_OPTIONS");
-    if (!item || !options)
+    const char *rest = getenv("TUFF_OPTIONS");
+    if (!rest || !options)
         return;
-    char *kept = cli_allocated(calloc(strlen(item) + 1, 1));
-    for (; *item; item = next_item(item)) {
-        char *key = key_of(item);
-        if (!settles(options, key))
-            strncat(kept, item, (size_t)(next_item(item) - item));
-        free(key);
+    char *kept = cli_allocated(calloc(strlen(rest) + 2, 1));
+    for (option_section s; take_option_section(&rest, &s); strncat(kept, ";", 2)) {
+        char *items = text_of("%.*s", (int)(s.end - s.options), s.options);
+        strncat(kept, s.begin, (size_t)(s.options - s.begin));
+        for (const char *item = items; *item; item = next_item(item)) {
+            char *key = key_of(item);
+            if (!settles(options, key))
+                strncat(kept, item, (size_t)(next_item(item) - item));
+            free(key);
+        }
+        free(items);
     }
-    cli_allocated(setenv("TUFF_OPTIONS", kept, 1) == 0 ? kept : NULL);
-    free(kept);
+    set_environment(kept);
+}
+
+tuff_status environment_create_as(const char *final_path, const char *path, const char *options,
+                                  tuff_writer **writer)
+{
+    tuff_strings *own;
+    TRY(tuff_environment_options(final_path, &own));
+    const char *all = getenv("TUFF_OPTIONS");
+    char *before = text_of("%s", all ? all : ""), *meanwhile = text_of("%s", "");
+    for (uint64_t i = 0; i < tuff_strings_count(own); i++) {
+        char *longer = text_of("%s*:%s;", meanwhile, tuff_strings_get(own, i));
+        free(meanwhile);
+        meanwhile = longer;
+    }
+    tuff_strings_free(own);
+    set_environment(meanwhile);
+    tuff_status rc = tuff_writer_open(path, TUFF_CREATE, options, writer);
+    set_environment(before);
+    return rc;
 }

@@ -157,6 +157,7 @@ static int convert(void *context)
     convert_job *c = context;
     report_begin((report_policy){&c->chosen, "left out", true});
     c->plan.path = c->staged.output;
+    c->plan.target = c->staged.target;
     if (c->to.format == &sink_format_hdf5 && c->input_count == 1 && !c->chosen.masks.size &&
         !c->chosen.ranges.size) {
         tuff_status rc = hdf5_export(c->inputs[0], &c->plan);

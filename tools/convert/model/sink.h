@@ -12,6 +12,7 @@ typedef struct sink sink;
 
 typedef struct sink_plan {
     const char *path;    /* does not exist; its parent does */
+    const char *target;  /* to where the output will be moved */
     const char *options; /* --options, or NULL */
     int deflate;         /* --deflate, or 0 */
     /* What will arrive. create may look ahead in it; later calls may not. A variable's type, kind

@@ -177,7 +177,7 @@ static sink *create(const sink_plan *plan)
     /* No step needs to be durable before the whole output is. */
     char *options = text_of("sync=close,%s", plan->options ? plan->options : "");
     tuff_writer *writer = NULL;
-    tuff_status status = tuff_writer_open(plan->path, TUFF_CREATE, options, &writer);
+    tuff_status status = environment_create_as(plan->target, plan->path, options, &writer);
     free(options);
     if (!succeeded(status, "cannot create the output"))
         return NULL;

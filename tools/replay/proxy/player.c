@@ -103,7 +103,13 @@ static bool names_operator(const char *options)
 
 bool player_open(player *p, const char *path, bool replace, const char *options)
 {
-    p->operator_given = names_operator(options) || names_operator(getenv("TUFF_OPTIONS"));
+    p->operator_given = names_operator(options);
+    tuff_strings *retunings;
+    if (tuff_environment_options(path, &retunings) != TUFF_OK)
+        player_fail(p, NULL, tuff_error_message());
+    for (uint64_t i = 0; i < tuff_strings_count(retunings); i++)
+        p->operator_given |= names_operator(tuff_strings_get(retunings, i));
+    tuff_strings_free(retunings);
     p->handles = calloc(p->variable_count + 1, sizeof *p->handles);
     if (!p->handles)
         player_fail(p, NULL, "out of memory");
