@@ -146,6 +146,14 @@ bool array_in_place(const array *a, dims *memory)
     return true;
 }
 
+void array_refuse_on_device(call *c, const array *a)
+{
+    call_fail(c, TUFF_ERR_ARGUMENT,
+              "in a memory space, %s must be numbers or logical(c_bool), and whole or a section "
+              "like (i:j, k:l), with no gap between steps: pack it on the device first",
+              a->role);
+}
+
 static void pack_cell(const array *a, char *cell, char *packed)
 {
     static const char is_false[sizeof(int64_t)];

@@ -42,6 +42,8 @@ void array_need_elements(call *c, const array *a);
 /* Whether the library can reach the elements where they are, as a box at the start of an array
  * whose shape is then in memory. */
 bool array_in_place(const array *a, dims *memory);
+/* Fails for an array in a memory space that is not in place: the host cannot gather it. */
+void array_refuse_on_device(call *c, const array *a);
 /* Copies a box of elements to consecutive ones of a->type. */
 void array_gather(const array *a, const uint64_t *start, const uint64_t *count, void *packed);
 /* Copies all elements back. */

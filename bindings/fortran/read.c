@@ -49,6 +49,8 @@ static void read_elements(reading *r, const array *data)
     /* Between steps, the library leaves no gap. */
     bool in_place = array_in_place(data, &memory) &&
                     (r->steps == 1 || cells_in(&memory) == cells_in(&data->shape));
+    if (selection.memory_space && !in_place)
+        array_refuse_on_device(&r->c, data);
     void *out = in_place ? data->base
                          : call_allocate(&r->c, cells_in(&data->shape), tuff_type_size(data->type));
     selection.memory_shape = in_place ? memory.at + 1 : NULL;
@@ -89,9 +91,9 @@ static void read_box(reading *r, array *data, argument start, argument count, ar
     r->selection = (tuff_selection){0};
 }
 
-TUFF_API void tuff_fortran_read(const handle *reader, argument name, argument step, argument data,
-                                argument start, argument count, argument stride, argument block,
-                                argument steps, int *stat)
+TUFF_API void tuff_fortran_read_2(const handle *reader, argument name, argument step, argument data,
+                                  argument start, argument count, argument stride, argument block,
+                                  argument steps, int *stat, const tuff_memory_space *space)
 {
     reading r = {.info.struct_size = sizeof r.info, .selection.struct_size = sizeof r.selection};
     call *c = &r.c;
@@ -99,6 +101,7 @@ TUFF_API void tuff_fortran_read(const handle *reader, argument name, argument st
     r.reader = reader_of(c, reader);
     r.step = get_number(c, "step", step, 0);
     r.steps = get_number(c, "steps", steps, 1);
+    r.selection.memory_space = space;
     r.selection.in_block = block != NULL;
     r.selection.block = get_number(c, "block", block, 0);
     array a = array_of(c, "data", data);
@@ -108,12 +111,21 @@ TUFF_API void tuff_fortran_read(const handle *reader, argument name, argument st
         tuff_strings *texts = NULL;
         if (start || count || stride || block || steps)
             call_fail(c, TUFF_ERR_ARGUMENT, "strings are read whole, one step at a time");
+        if (space)
+            array_refuse_on_device(c, &a);
         RUN(c, tuff_read_strings(r.reader, r.name, r.step, &texts));
         set_strings(c, &a, texts);
     } else if (ok(c)) {
         read_box(&r, &a, start, count, stride, steps != NULL);
     }
     call_finish(c, stat);
+}
+
+TUFF_API void tuff_fortran_read(const handle *reader, argument name, argument step, argument data,
+                                argument start, argument count, argument stride, argument block,
+                                argument steps, int *stat)
+{
+    tuff_fortran_read_2(reader, name, step, data, start, count, stride, block, steps, stat, NULL);
 }
 
 TUFF_API void tuff_fortran_read_attribute(const handle *reader, argument name, argument value,

@@ -5,10 +5,11 @@
 ! A type(*) argument takes any kind and rank, and is checked when the call runs. These calls go
 ! straight to C: through a Fortran wrapper, gfortran could not tell real(10) from real(16).
 module tuff
-    use, intrinsic :: iso_c_binding, only: c_char, c_f_pointer, c_int, c_int64_t, &
-        c_ptr, c_size_t
+    use, intrinsic :: iso_c_binding, only: c_char, c_f_pointer, c_funptr, c_int, c_int64_t, &
+        c_null_funptr, c_null_ptr, c_ptr, c_size_t
     implicit none
-    private :: c_char, c_f_pointer, c_int, c_int64_t, c_ptr, c_size_t
+    private :: c_char, c_f_pointer, c_funptr, c_int, c_int64_t, c_null_funptr, c_null_ptr, c_ptr, &
+        c_size_t
     private :: VARIABLES, ATTRIBUTES, STRINGS, STRING_ATTRIBUTE, get_texts, copy_text
 
     enum, bind(c)
@@ -39,6 +40,22 @@ module tuff
 
     type, bind(c) :: tuff_var
         integer(c_int64_t), private :: state(49) = 0 ! variable, in write.c
+    end type
+
+    ! Memory that the host cannot touch, such as a GPU's. Both types are those of tuff.h.
+    type, bind(c) :: tuff_memory_space
+        integer(c_int64_t) :: struct_size = 48
+        type(c_ptr) :: context = c_null_ptr
+        type(c_funptr) :: to_host = c_null_funptr, to_device = c_null_funptr
+        type(c_funptr) :: allocate = c_null_funptr, release = c_null_funptr
+    end type
+
+    type, bind(c) :: tuff_copy
+        integer(c_int64_t) :: struct_size
+        type(c_ptr) :: to, from
+        integer(c_int64_t) :: row_bytes, rows, planes
+        integer(c_int64_t) :: to_row_pitch, to_plane_pitch, from_row_pitch, from_plane_pitch
+        type(c_ptr) :: error
     end type
 
     ! One of a list of strings, each with its own length.
@@ -117,12 +134,14 @@ module tuff
             integer(c_int), intent(out), optional :: stat
         end subroutine
 
-        subroutine tuff_put(var, data, start, count, stat) bind(c, name="tuff_fortran_put")
+        subroutine tuff_put(var, data, start, count, stat, memory_space) &
+                bind(c, name="tuff_fortran_put_2")
             import
             type(tuff_var), intent(in) :: var
             type(*), dimension(..), intent(in) :: data
             type(*), dimension(..), intent(in), optional :: start, count
             integer(c_int), intent(out), optional :: stat
+            type(tuff_memory_space), intent(in), optional :: memory_space
         end subroutine
 
         subroutine tuff_set_attribute(writer, name, value, variable, stat) &
@@ -192,8 +211,8 @@ module tuff
             integer(c_int), intent(out), optional :: stat
         end subroutine
 
-        subroutine tuff_read(reader, name, step, data, start, count, stride, block, steps, stat) &
-                bind(c, name="tuff_fortran_read")
+        subroutine tuff_read(reader, name, step, data, start, count, stride, block, steps, stat, &
+                memory_space) bind(c, name="tuff_fortran_read_2")
             import
             type(tuff_reader), intent(in) :: reader
             character(*, c_char), intent(in) :: name
@@ -201,6 +220,7 @@ module tuff
             type(*), dimension(..), intent(inout) :: data
             type(*), dimension(..), intent(in), optional :: start, count, stride, block, steps
             integer(c_int), intent(out), optional :: stat
+            type(tuff_memory_space), intent(in), optional :: memory_space
         end subroutine
 
         subroutine tuff_read_attribute(reader, name, value, variable, step, stat) &

@@ -181,8 +181,24 @@ static void put_block(call *c, const variable *v, const array *data, const dims 
             c, tuff_put_streamed(v->var, start->at, count, produce, &(producer){c, data, v->type}));
 }
 
-TUFF_API void tuff_fortran_put(const variable *v, argument data, argument start, argument count,
-                               int *stat)
+/* The space is set for this put alone: a copy of a type(tuff_var) could not know that it is. */
+static void put_from_device(call *c, const variable *v, const array *data, const dims *start,
+                            const tuff_memory_space *space)
+{
+    dims memory;
+    if (!array_in_place(data, &memory))
+        array_refuse_on_device(c, data);
+    if (data->type != v->type && cells_in(&data->shape) > 0)
+        call_fail(c, TUFF_ERR_ARGUMENT, "%s in a memory space is not converted to %s",
+                  tuff_type_name(data->type), tuff_type_name(v->type));
+    if (!RUN(c, tuff_set_memory_space(v->var, space)))
+        return;
+    RUN(c, tuff_put_from(v->var, start->at, data->shape.at, memory.at, NULL, data->base));
+    call_note(c, tuff_set_memory_space(v->var, NULL));
+}
+
+TUFF_API void tuff_fortran_put_2(const variable *v, argument data, argument start, argument count,
+                                 int *stat, const tuff_memory_space *space)
 {
     call c = {0};
     if (begin_with(&c, v)) {
@@ -197,12 +213,20 @@ TUFF_API void tuff_fortran_put(const variable *v, argument data, argument start,
                       shape_as_text(&box).text, shape_as_text(&v->shape).text);
         dims corner = get_start(&c, start, &box);
         array_fit(&c, &a, &box);
-        if (ok(&c) && box.ndim == 0)
+        if (ok(&c) && space)
+            put_from_device(&c, v, &a, &corner, space);
+        else if (ok(&c) && box.ndim == 0)
             put_value(&c, v, &a);
         else if (ok(&c))
             put_block(&c, v, &a, &corner);
     }
     call_finish(&c, stat);
+}
+
+TUFF_API void tuff_fortran_put(const variable *v, argument data, argument start, argument count,
+                               int *stat)
+{
+    tuff_fortran_put_2(v, data, start, count, stat, NULL);
 }
 
 static const char **get_strings(call *c, const array *a)

@@ -4,7 +4,7 @@ if(TUFF_HAVE_FORTRAN)
   add_library(fortran_checks STATIC checks.f90)
   target_link_libraries(fortran_checks PUBLIC tuff_fortran)
 endif()
-foreach(name errors features sections)
+foreach(name device errors features sections)
   tuff_add_test(fortran_${name} SOURCES ${name}.f90 LIBRARIES fortran_checks
                 REQUIRES TUFF_HAVE_FORTRAN)
 endforeach()
