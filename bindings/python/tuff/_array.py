@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ._device import AscendingView, DeviceArray, device_array, pieces
 from ._elements import STRING, enclosing_shape, type_of
 from ._indexing import Cells, select
 from ._picking import pick
@@ -78,33 +79,51 @@ class Array(abc.ABC):
             raise ValueError("reading from a dataset always makes a copy")
         return np.asarray(self[...], dtype)
 
-    def read(
-        self, key: object = ..., *, dtype: DTypeLike | None = None, out: NDArray[Any] | None = None
-    ) -> Any:
+    def read(self, key: object = ..., *, dtype: DTypeLike | None = None, out: Any = None) -> Any:
         """Reads self[key] as dtype, or into out, which must have the result's shape.
 
-        A value that the type cannot hold is an OverflowError.
+        out is an array of NumPy, CuPy or PyTorch. A value that the type cannot hold is an
+        OverflowError.
         """
         cells = select(key, self._shape_for(key))
         if out is None:
             return self._read_new(cells, self._checked_dtype(dtype))
-        self._check_out(out, cells, dtype)
-        if cells.advanced:
+        on_device = device_array(out)
+        self._check_out(on_device or out, cells, dtype)
+        if on_device and cells.advanced:
+            on_device.store(
+                on_device.whole, np.array(self._read_new(cells, on_device.dtype), order="C")
+            )
+        elif on_device:
+            self._read_to_device(cells.ranges, AscendingView(on_device, cells))
+        elif cells.advanced:
             out[...] = self._read_new(cells, out.dtype)
         else:
             self._read_anywhere(cells.ranges, cells.ascending_view(np.asarray(out)))
         return out
 
-    def _check_out(self, out: NDArray[Any], cells: Cells, dtype: DTypeLike | None = None) -> None:
-        if not isinstance(out, np.ndarray):
-            raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
+    def _check_out(
+        self, out: NDArray[Any] | DeviceArray, cells: Cells, dtype: DTypeLike | None = None
+    ) -> None:
+        if not isinstance(out, (np.ndarray, DeviceArray)):
+            raise TypeError(
+                f"out must be a NumPy array, or one of CuPy or PyTorch, not {type(out).__name__}"
+            )
         if out.shape != cells.shape:
             raise ValueError(f"out has the shape {out.shape}, but the selection {cells.shape}")
-        if not out.flags.writeable:
+        if isinstance(out, np.ndarray) and not out.flags.writeable:
             raise ValueError("out is read-only")
         if dtype is not None and np.dtype(dtype) != out.dtype:
             raise ValueError(f"dtype is {np.dtype(dtype)}, but out holds {out.dtype}")
         self._checked_dtype(out.dtype)
+
+    def _read_to_device(self, ranges: Sequence[range], out: DeviceArray) -> None:
+        for box in pieces(out.whole, out.dtype.itemsize):
+            part = [cells[cut] for cells, cut in zip(ranges, box)]
+            piece = np.empty([len(cells) for cells in part], out.dtype)
+            self._read_into(part, piece)
+            if piece.size:
+                out.store(box, piece)
 
     def _add_to(self, batch: Batch, ranges: Sequence[range], out: NDArray[Any]) -> None:
         """As _read_into, but it may leave the work to the batch."""

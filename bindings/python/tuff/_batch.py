@@ -24,16 +24,20 @@ _MOST_STEPS_A_REQUEST = 256
 _MOST_BYTES_A_REQUEST = 1 << 20
 
 
-def selection_of(ranges: Sequence[range], out: NDArray[Any], block: int | None = None) -> Selection:
-    """out has one dimension for each ascending range, and an enclosing_shape."""
+def selection_of(
+    ranges: Sequence[range], out: NDArray[Any] | None, block: int | None = None
+) -> Selection:
+    """out, if any, has one dimension for each ascending range, and an enclosing_shape."""
     return Selection(
         ndim=len(ranges),
         in_block=block is not None,
         block=block or 0,
         start=dims(cells.start for cells in ranges),
-        count=dims(out.shape),
+        count=dims(map(len, ranges)),
         stride=dims(cells.step for cells in ranges),
-        memory_shape=None if out.flags.c_contiguous else dims(enclosing_shape(out) or ()),
+        memory_shape=None
+        if out is None or out.flags.c_contiguous
+        else dims(enclosing_shape(out) or ()),
     )
 
 

@@ -54,7 +54,7 @@ class WritableStrings(WritableVariable):
             )
         return array
 
-    def put(self, data: ArrayLike, start: int | Sequence[int] | None = None) -> None:
+    def put(self, data: Any, start: int | Sequence[int] | None = None) -> None:
         array = self._checked(as_array(data), start, self._shape)
         if self._kind is Kind.GLOBAL_ARRAY:
             self.attrs._set_sizes(SIZES, array.shape, array.ndim > 1 or not array.size)
@@ -136,7 +136,7 @@ class WritableRecords(WritableVariable):
         for path, part in self._parts(np.asarray(value, self._dtype)).items():
             self._members[path].set_fill(part)
 
-    def put(self, data: ArrayLike, start: int | Sequence[int] | None = None) -> None:
+    def put(self, data: Any, start: int | Sequence[int] | None = None) -> None:
         array = as_array(data) if hasattr(data, "dtype") else np.array(data, self._dtype)
         if array.shape == (0,) and self._shape:
             array = np.empty((0,) * len(self._shape), self._dtype)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import ctypes
 import enum
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ._device import device_array
 from ._errors import check
 from ._library import lib
 
@@ -63,6 +66,8 @@ def type_name(dtype: np.dtype[Any]) -> str:
 
 def as_array(data: object) -> NDArray[Any]:
     """As np.asarray, but lists of integers stay exact, and strings whole."""
+    if on_device := device_array(data):
+        return on_device[on_device.whole]
     if np.ma.is_masked(data):
         raise TypeError("tuff stores no mask: put array.filled(value)")
     array = np.asarray(data)
@@ -115,6 +120,13 @@ def enclosing_shape(array: NDArray[Any]) -> list[int] | None:
             stride = actual
         stride *= shape[axis]
     return shape
+
+
+def array_at(address: int, count: Any, ndim: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """A view of the cells of a box that C hands to a callback."""
+    shape = count[:ndim] if ndim else ()
+    memory: Any = (ctypes.c_char * (math.prod(shape) * dtype.itemsize)).from_address(address)
+    return np.frombuffer(memory, dtype).reshape(shape)
 
 
 def box_slices(start: Any, count: Any, ndim: int) -> tuple[slice, ...]:

@@ -151,6 +151,7 @@ class Node(ctypes.Structure):
 
 
 Producer = CFUNCTYPE(c_int, c_void_p, _Dims, _Dims, c_void_p)
+Consumer = Producer
 BoxVisitor = CFUNCTYPE(c_int, c_void_p, c_uint64, _Dims, _Dims)
 DamageVisitor = CFUNCTYPE(c_int, c_void_p, POINTER(DamageInfo))
 Progress = CFUNCTYPE(c_int, c_void_p, c_uint64)
@@ -220,6 +221,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "inquire_variable": (c_int, *_VARIABLE, POINTER(VariableInfo)),
     "inquire_block": (c_int, *_VARIABLE, c_uint64, POINTER(BlockInfo)),
     "read_selection": (c_int, *_VARIABLE, c_uint64, POINTER(Selection), c_int, c_void_p),
+    "read_streamed": (c_int, *_VARIABLE, POINTER(Selection), c_int, Consumer, c_void_p),
     "read_batch": (c_int, c_void_p, POINTER(Request), c_uint64),
     "read_counters": (c_int, c_void_p, c_uint64, POINTER(Counters), c_uint64, POINTER(c_uint64)),
     "read_strings": (c_int, *_VARIABLE, _Out),

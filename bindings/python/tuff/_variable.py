@@ -15,11 +15,12 @@ from ._attributes import Attributes
 from ._batch import Batch, selection_of
 from ._callbacks import Callbacks
 from ._chunks import chunks_along, dask_array
-from ._elements import DTYPES, KINDS, STRING, Kind, box_slices, type_name, type_of
+from ._device import DeviceArray
+from ._elements import DTYPES, KINDS, STRING, Kind, array_at, box_slices, type_name, type_of
 from ._errors import StaleError
 from ._handle import Handle
 from ._indexing import as_slice
-from ._library import NO_BLOCK, BlockInfo, BoxVisitor, VariableInfo, encode, lib
+from ._library import NO_BLOCK, BlockInfo, BoxVisitor, Consumer, VariableInfo, encode, lib
 from ._names import plural
 from ._numbered import Numbered
 from ._picking import neighbourhood
@@ -170,6 +171,18 @@ class Variable(Array):
         selection = selection_of(ranges, out, block.number if block else None)
         self._call(lib.tuff_read_selection, 1, selection, type_of(out.dtype), out.ctypes.data)
 
+    def _read_to_device(
+        self, ranges: Sequence[range], out: DeviceArray, block: Block | None = None
+    ) -> None:
+        def consume(start: Any, count: Any, cells: int) -> None:
+            piece = array_at(cells, count, out.ndim, out.dtype)
+            out.store(box_slices(start, count, out.ndim), piece)
+
+        selection = selection_of(ranges, None, block.number if block else None)
+        with Callbacks() as callbacks:
+            consumer = callbacks.wrap(Consumer, consume)
+            self._call(lib.tuff_read_streamed, selection, type_of(out.dtype), consumer, None)
+
     def _is_plain(self) -> bool:
         """Whether the library gives its cells as they are, and so a batch can read them."""
         return not self._facts.dtype.hasobject
@@ -294,6 +307,9 @@ class Block(Array):
 
     def _read_into(self, ranges: Sequence[range], out: NDArray[Any]) -> None:
         self.variable._read_into(ranges, out, self)
+
+    def _read_to_device(self, ranges: Sequence[range], out: DeviceArray) -> None:
+        self.variable._read_to_device(ranges, out, self)
 
     def _add_to(self, batch: Batch, ranges: Sequence[range], out: NDArray[Any]) -> None:
         if self.variable._is_plain():

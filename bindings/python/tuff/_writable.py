@@ -12,10 +12,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._attributes import SIZES
 from ._callbacks import Callbacks
+from ._device import AscendingView, DeviceArray, device_array, pieces
 from ._elements import (
     DTYPES,
     STRING,
     Kind,
+    array_at,
     as_array,
     box_slices,
     converted,
@@ -36,6 +38,14 @@ _COPIED_BYTES = 1 << 20  # a larger block that C cannot use as it is, is convert
 
 def as_tuple(numbers: Any) -> tuple[Any, ...]:
     return tuple(numbers) if np.iterable(numbers) else (numbers,)
+
+
+def as_block(data: object) -> NDArray[Any] | DeviceArray:
+    """As as_array, but a large array stays on its device."""
+    on_device = device_array(data)
+    if on_device and on_device.size * on_device.dtype.itemsize > _COPIED_BYTES:
+        return on_device
+    return as_array(data)
 
 
 def shape_dims(shape: tuple[int | None, ...], joined: bool) -> ctypes.Array[ctypes.c_uint64]:
@@ -140,28 +150,28 @@ class WritableVariable:
         with self._session.use():
             check(lib.tuff_set_fill(self._pointer, element.ctypes.data))
 
-    def put(self, data: ArrayLike, start: int | Sequence[int] | None = None) -> None:
+    def put(self, data: ArrayLike | DeviceArray, start: int | Sequence[int] | None = None) -> None:
         """Adds a block, at start in a global array. Without cells it is a null block.
 
         Another type is converted; an integer that would change is an OverflowError.
         """
-        array = as_array(data)
+        array = as_block(data)
         if array.shape == (0,) and self._shape:  # [] is a null block in any number of dimensions
-            array = array.reshape((0,) * len(self._shape))
+            array = np.empty((0,) * len(self._shape), array.dtype)
         self._check_ndim("block's shape", array.shape)
         if start is not None and self._kind not in (Kind.GLOBAL_ARRAY, Kind.GLOBAL_VALUE):
             raise ValueError(f"{self.name!r} is a {self._kind}, whose blocks take no start")
         corner = (0,) * array.ndim if start is None else as_tuple(start)
         self._check_ndim("start", corner)
         with self._session.use():
-            if self._dtype.hasobject:
+            if isinstance(array, DeviceArray):
+                self._put_in_pieces(array, dims(corner, "start"), dims(array.shape))
+            elif self._dtype.hasobject:
                 check(lib.tuff_put_string(self._pointer, encode(array.item())))
             else:
                 self._put_numbers(array, dims(corner, "start"))
 
-    def _checked(
-        self, array: NDArray[Any], start: object, shape: tuple[int | None, ...]
-    ) -> NDArray[Any]:
+    def _checked(self, array: Any, start: object, shape: tuple[int | None, ...]) -> Any:
         """array as this variable's type, if it fits at start in shape."""
         corner = (0,) * len(shape) if start is None else as_tuple(start)
         fits = len(shape) == len(corner) == array.ndim and all(
@@ -174,6 +184,10 @@ class WritableVariable:
             encode(array.item())
             return array
         same_type = type_of(array.dtype) == type_of(self._dtype)
+        if isinstance(array, DeviceArray) and not same_type:
+            for box in pieces(array.whole, self._dtype.itemsize):
+                converted(array[box], self._dtype)
+            return array
         return array if same_type else converted(array, self._dtype)
 
     def _put_numbers(self, array: NDArray[Any], start: object) -> None:
@@ -189,13 +203,18 @@ class WritableVariable:
         )
         check(status, outside=IndexError)
 
-    def _put_in_pieces(self, array: NDArray[Any], start: object, count: object) -> None:
+    def _put_in_pieces(
+        self, array: NDArray[Any] | DeviceArray, start: object, count: object
+    ) -> None:
         def produce(piece_start: Any, piece_count: Any, out: int) -> None:
-            piece = array[box_slices(piece_start, piece_count, array.ndim)]
-            if type_of(piece.dtype) != type_of(self._dtype):
-                piece = converted(piece, self._dtype)
-            memory: Any = (ctypes.c_char * piece.nbytes).from_address(out)
-            np.frombuffer(memory, self._dtype).reshape(piece.shape)[...] = piece
+            box = box_slices(piece_start, piece_count, array.ndim)
+            cells = array_at(out, piece_count, array.ndim, self._dtype)
+            if type_of(array.dtype) != type_of(self._dtype):
+                cells[...] = converted(array[box], self._dtype)
+            elif isinstance(array, DeviceArray):
+                array.fetch(box, cells)
+            else:
+                cells[...] = array[box]
 
         with Callbacks() as callbacks:
             producer = callbacks.wrap(Producer, produce)
@@ -211,10 +230,15 @@ class WritableVariable:
             raise TypeError("a block is a box: it is placed by integers, slices, ... and None")
         if any(positions.step != 1 for positions in cells.ranges):
             raise ValueError("a block has no holes: the step of a slice must be 1 or -1")
-        array = as_array(data)
-        while array.ndim > len(cells.shape) and len(array) == 1:
+        array: Any = data if device_array(data) else as_array(data)
+        while len(array.shape) > len(cells.shape) and array.shape[0] == 1:
             array = array[0, ...]
-        block = cells.ascending_view(np.broadcast_to(array, cells.shape))
+        on_device = device_array(array, broadcast_to=cells.shape)
+        block = (
+            AscendingView(on_device, cells)
+            if on_device
+            else cells.ascending_view(np.broadcast_to(array, cells.shape))
+        )
         self.put(block, [positions.start for positions in cells.ranges] or None)
 
     def __repr__(self) -> str:

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from ._composite import WritableRecords, WritableStrings, checked_members, is_composite
-from ._elements import DTYPES, STRING, Kind, as_array, type_of
+from ._elements import DTYPES, STRING, Kind, type_of
 from ._errors import ConflictError, check
 from ._library import MAX_DIMS, Options, encode, encode_options, lib
 from ._session import APPEND, Session
-from ._writable import Shape, WritableAttributes, WritableVariable, as_tuple, shape_dims
+from ._writable import Shape, WritableAttributes, WritableVariable, as_block, as_tuple, shape_dims
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -149,7 +149,7 @@ class Writer:
 
         Without start and shape, the block is the whole. A global array is resized to match.
         """
-        array = as_array(data)
+        array = as_block(data)
         variable = self._variables.get(name)
         if shape is None and start is None and (not variable or variable.kind is Kind.GLOBAL_ARRAY):
             shape = array.shape
