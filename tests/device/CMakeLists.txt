@@ -11,3 +11,5 @@ target_link_libraries(gpu_stand_in PUBLIC tuff_test_support)
 tuff_add_test(device_headers SOURCES headers.c LIBRARIES gpu_stand_in)
 tuff_add_test(device_benchmark PROGRAM bench_device ARGS ${CMAKE_CURRENT_BINARY_DIR} 24
               PRINTS "memory space.* 1")
+tuff_add_test(device_example SOURCES ${PROJECT_SOURCE_DIR}/examples/gpu.c
+              LIBRARIES gpu_stand_in PRINTS "from 1 to 6")

@@ -35,6 +35,7 @@ def header_facts(path):
         yield name if name.startswith("TUFF_VERSION_") else f"{name} = {value}"
     text = " ".join(re.sub(r"^#.*", "", text, flags=re.M).split())
     yield from re.findall(r"TUFF_API ([^;]+);", text)
+    yield from re.findall(r"static inline ([^;{]+);", text)
     yield from re.findall(r"(typedef [^;{]+);", text)
     for kind, name, body in re.findall(r"typedef (enum|struct) (\w+) \{(.*?)\}", text):
         members = [m.strip() for m in body.split("," if kind == "enum" else ";") if m.strip()]
@@ -66,7 +67,7 @@ def plot_facts():
 
 def option_facts():
     source = (ROOT / "docs/reference/options.md").read_text()
-    for key, values in re.findall(r"^\| `(\w+)` \|([^|]*)\|", source, flags=re.M):
+    for key, values in re.findall(r"^\| `(\w+)` \|(.*)\|[^|]*\|$", source, flags=re.M):
         yield key
         yield from (f"{key}={word}" for word in re.findall(r"`([a-z]\w*)`", values))
 
