@@ -97,6 +97,9 @@ tuff_status match_dataset_path(const char *pattern, const char *path, bool *matc
         return TUFF_OK;
     /* The working directory as the shell knows it, and with its links resolved. */
     char *shown = get_current_dir_name(), *real = getcwd(NULL, 0);
+    size_t length = real ? strlen(real) : 0;
+    if (length && strncmp(path, real, length) == 0 && path[length] == '/')
+        path += length + strspn(path + length, "/"); /* as Python and the connector give it */
     bool has_memory = match_in(shown ? shown : "", pattern, path, matches) &&
                       match_in(real ? real : "", pattern, path, matches);
     free(shown);

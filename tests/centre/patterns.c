@@ -1,4 +1,5 @@
 /* TUFF_OPTIONS with patterns for the paths of datasets, as job scripts write them. */
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -74,6 +75,9 @@ static void the_working_directory_counts_by_both_its_names(void)
     CHECK(matches("*real/a", "a.tuff") && matches("*link/a", "a.tuff"));
     CHECK(matches(test_format("%s/*", link.text).text, "a.tuff"));
     CHECK(matches("./*", "a.tuff") && matches("./*", test_format("%s/a.tuff", link.text).text));
+    char resolved[PATH_MAX];
+    CHECK(getcwd(resolved, sizeof resolved));
+    CHECK(matches("*link/a", test_format("%s/a.tuff", resolved).text));
     CHECK(!matches("./*", "diags/a.tuff") && !matches("./*", "../a.tuff"));
     CHECK(matches("../*", "../a.tuff") && !matches("../*", "a.tuff"));
     CHECK(chdir("/") == 0);
