@@ -65,6 +65,7 @@ VALUES = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:The specified chunks separate")  # xarray's choice for cftime
 @pytest.mark.parametrize("kind", VALUES)
 def test_every_type_in_every_shape(kind):
     values = VALUES[kind]
@@ -133,13 +134,38 @@ def test_indexes_and_data_arrays():
     stacked = weather().assign_coords(y=list("abcdefgh")).stack(cell=["y", "x"])
     labelled = weather().set_coords("station").set_xindex("station")
     frame = pd.DataFrame({"name": ["a", None], "n": [1, 2]}, pd.Index(["p", "q"], name="key"))
-    for dataset in (stacked, labelled, frame.to_xarray(), xr.Dataset()):
+    for dataset in (
+        stacked,
+        weather().stack(cell=["x"]),
+        labelled,
+        frame.to_xarray(),
+        xr.Dataset(),
+    ):
         save(dataset)
         xr.testing.assert_identical(xr.open_dataset("a.tuff"), dataset)
         assert set(xr.open_dataset("a.tuff").xindexes) == set(dataset.xindexes)
     for array in (weather().t, weather().t.rename(None), weather().x):
         save(array)
         xr.testing.assert_identical(xr.open_dataarray("a.tuff"), array)
+
+
+def test_the_types_of_pandas():
+    times = pd.date_range("2026-03-28", periods=3, tz="Europe/Oslo")
+    columns = {
+        "zoned": times,
+        "offset": times.tz_convert(datetime.timezone(datetime.timedelta(hours=-3))),
+        "labels": pd.Categorical(["b", None, "a"], ["b", "a", "c"], ordered=True),
+        "cut": pd.cut([1, 2, 9], 2),
+        "count": pd.array([2**62 + 1, None, 0]),
+        "flag": pd.array([True, False, False]),  # with NA, xarray finds it unlike itself
+    }
+    table = xr.Dataset(
+        {n: ("index", v) for n, v in columns.items()}, attrs={"made": pd.Timestamp(TIMES[0])}
+    )
+    binned = weather().t.groupby_bins("x", 2).mean().to_dataset()
+    for dataset in (table, table.isel(index=[]), binned, xr.Dataset(coords={"t": times})):
+        save(dataset)
+        assert_exact(xr.open_dataset("a.tuff"), dataset)
 
 
 def test_a_tree():
@@ -195,7 +221,7 @@ def test_a_failure_names_its_cause_and_loses_nothing():
     save(weather())
     for error, text, dataset in [
         (TypeError, "'bad'.*not int, str", with_(np.array([1, "a"], object))),
-        (TypeError, "'bad'.*pandas' category", with_(pd.Categorical(["a"]))),
+        (TypeError, "'bad'.*pandas' period", with_(pd.array([pd.Period("2026")]))),
         (ValueError, "'bad'.*NUL", with_(["a\0b"])),
         (TypeError, "'bad/f'.*function", with_([1], f=save)),
         (ZeroDivisionError, "zero", with_(da.ones(2).map_blocks(lambda _: 1 // 0, dtype=int))),

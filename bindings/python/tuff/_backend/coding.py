@@ -73,10 +73,8 @@ class Coding(NamedTuple):
         return cells.astype(self.dtype, copy=False)
 
 
-def coding_of_type(dtype: Any) -> Coding:
+def coding_of_type(dtype: np.dtype[Any]) -> Coding:
     """For any type but objects; a TypeError if tuff cannot hold it."""
-    if not isinstance(dtype, np.dtype):
-        raise TypeError(f"tuff has no type for pandas' {dtype}: convert it with astype")
     coding = Coding(dtype)
     if dtype.names is None:
         type_of(coding.stored_dtype)

@@ -7,13 +7,18 @@ import json
 from typing import Any
 
 import numpy as np
+import pandas as pd  # type: ignore[import-untyped]
 
 MANIFEST = "__xarray__"
 """A variable and no attribute, since it must not outlast its step."""
 VERSION = 1
 
 _SEQUENCES = {"$tuple": tuple, "$set": set}
-_TIMES: dict[str, Any] = {"$datetime": datetime.datetime, "$date": datetime.date}
+_TIMES: dict[str, Any] = {
+    "$datetime": datetime.datetime,
+    "$date": datetime.date,
+    "$timestamp": pd.Timestamp,
+}
 
 
 def tagged(value: Any) -> Any:
@@ -59,6 +64,7 @@ def _array(dtype: np.dtype[Any], shape: list[int], cells: Any) -> Any:
 _READERS: dict[str, Any] = {
     **_SEQUENCES,
     **{tag: kind.fromisoformat for tag, kind in _TIMES.items()},
+    "$timestamp": pd.Timestamp,  # its fromisoformat drops nanoseconds
     "$dict": dict,
     "$bytes": bytes.fromhex,
     "$complex": lambda parts: complex(*parts),

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import xarray as xr
 from xarray.core import indexing
+from xarray.indexes import PandasMultiIndex
 
 from .._attributes import Attributes
 from .._elements import STRING, type_of
@@ -18,7 +19,7 @@ from .._reader import Reader
 from .._records import Records
 from .._strings import ShapedStrings
 from .._variable import Variable
-from . import manifest
+from . import extensions, manifest
 from .coding import Coding
 from .lazy import Cells, PreferredChunks
 
@@ -62,14 +63,16 @@ def _variable(pin: Pin, entry: Mapping[str, Any], decoders: Mapping[str, Any]) -
     dims = [dim for dim, _ in entry["sizes"]]
     shape = tuple(size for _, size in entry["sizes"])
     coding, attrs = Coding(**entry["coding"]), _attrs(pin, entry["attrs"])
-    decodes = decoders.get("decode_times")
+    note, decodes = entry["pandas"], decoders.get("decode_times")
     if coding.dtype.kind == "m":
         decodes = decoders.get("decode_timedelta", decodes)
     if coding.is_time and decodes is False:
-        coding, attrs = Coding(coding.stored_dtype), attrs | coding.attrs
+        coding, attrs, note = Coding(coding.stored_dtype), attrs | coding.attrs, {}
     if not math.prod(shape):
-        return xr.Variable(dims, np.empty(shape, coding.dtype), attrs)
+        return xr.Variable(dims, extensions.restored(np.empty(shape, coding.dtype), note), attrs)
     array = _array(pin, entry["stored"], coding.stored_dtype, shape)
+    if note:
+        return xr.Variable(dims, extensions.restored(coding.decoded(array[...]), note), attrs)
     if coding.missing:
         return xr.Variable(dims, coding.decoded(array[...]), attrs, fastpath=True)
     values = indexing.LazilyIndexedArray(_Decoded(array, coding))
@@ -91,7 +94,7 @@ def _dataset(
         dataset = xr.decode_cf(dataset, **(chosen | dict(decoders)))
     for first, *levels in group["indexes"]:
         if first not in dataset.xindexes and all(name in coords for name in levels or [first]):
-            dataset = dataset.set_xindex(levels or [first])
+            dataset = dataset.set_xindex(levels or [first], PandasMultiIndex if levels else None)
             dataset.variables[first].attrs = _attrs(pin, entries[first]["attrs"])
     return dataset
 

@@ -19,7 +19,7 @@ from .._elements import STRING, as_array, type_of
 from .._library import encode
 from .._strings import PYTHON_TYPE
 from .._writer import Writer
-from . import manifest
+from . import extensions, manifest
 from .coding import coding_of_objects, coding_of_type
 from .streaming import Target, put_in_slabs, stream
 
@@ -92,14 +92,15 @@ class _Storing:
             name += "_"
 
     def _variable(self, name: str, variable: xr.Variable, is_index: bool) -> dict[str, Any]:
-        dtype = variable.dtype
-        if dtype.name in ("object", "str", "string") or hasattr(dtype, "na_object"):
-            variable = xr.Variable(
-                variable.dims, variable.values.astype(object), variable.attrs, fastpath=True
-            )
+        note: dict[str, Any] = {}
+        if not isinstance(variable.dtype, np.dtype):
+            values, note = extensions.flattened(variable.to_index().array)
+            variable = xr.Variable(variable.dims, values, fastpath=True)
+        if variable.dtype.kind == "O" or hasattr(variable.dtype, "na_object"):
+            variable = xr.Variable(variable.dims, variable.values.astype(object), fastpath=True)
             coding = coding_of_objects(variable.values)
         else:
-            coding = coding_of_type(dtype)
+            coding = coding_of_type(variable.dtype)
         name, stored = self._free_name(name, coding.dtype), coding.stored_dtype
         # A lossy operator must not move the labels by which values are found.
         options = "operator=none" if is_index else None
@@ -118,7 +119,7 @@ class _Storing:
             "stored": name,
             "sizes": [[dim, size] for dim, size in zip(variable.dims, variable.shape)],
             "coding": {key: value for key, value in coding._asdict().items() if value is not None},
-            "attrs": variable.attrs,
+            "pandas": note,
         }
 
     def group(self, path: str, dataset: xr.Dataset) -> dict[str, Any]:
