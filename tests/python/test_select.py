@@ -8,6 +8,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 from support import INTEGERS, ROOT, assert_same, bytes_read, create, extremes
 
 import tuff
@@ -222,6 +223,16 @@ def test_a_record_that_is_stored_for_the_whole_macroparticle():
             f.attrs.update({f"/e/{record}/macroWeighted": 1, f"/e/{record}/weightingPower": power})
     found = tuff.open("a.tuff").step(0).select("e", {"momentum/z": (1, 2)}, openpmd=True)
     assert_table(found, {"momentum/z": each[1:3], "weighting": np.array([4.0, 16])})
+
+
+def test_a_species_of_warpx_is_as_xarray_shows_it():
+    path = ROOT / "examples/data/wakefield/full/openpmd_000240.bp5"
+    view = xr.open_dataset(path, engine="tuff", openpmd=True, group="electrons", iteration=240)
+    mask = (view["momentum/z"] >= 0).values & (view["position/x"] <= 1e-6).values
+    where = {"momentum/z": (0, None), "position/x": (None, 1e-6)}
+    found = tuff.open(path).step(0).select("data/240/particles/electrons", where, openpmd=True)
+    assert 0 < mask.sum() < mask.size
+    assert_table(found, {name: column.values[mask] for name, column in view.items()})
 
 
 def test_every_vector_of_adios2s_files():
