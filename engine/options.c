@@ -304,7 +304,8 @@ static tuff_status apply(settings *o, char *item, option_user user, bool from_en
             item);
     if (!(key->users & user))
         return TUFF_OK;
-    if (!key->set(o, value))
+    /* Programs written for 1.0, whose readers ignored memory, may give it any value. */
+    if (!key->set(o, value) && !(user == FOR_READER && key->set == set_memory))
         return fail(TUFF_ERR_ARGUMENT, "option %s=%s: the choices are %s", item, value,
                     key->values ? key->values : list_blosc_compressors());
     codec_id codec = key->set == set_operator ? o->tiles.coding.codec : CODEC_NONE;

@@ -99,6 +99,7 @@ static void reader_ignores_writers_keys(void)
     test_text path = test_path("reader.tuff");
     CHECK_OK(tuff_writer_close(test_create(path.text, NULL)));
     tuff_reader_close(test_open(path.text, "operator=blosc,sync=close,keep_steps=0, Verify = OFF"));
+    tuff_reader_close(test_open(path.text, "memory=0")); /* as release 1.0 allowed */
     tuff_reader *reader = NULL;
     CHECK_ERROR(tuff_reader_open(path.text, "verfy=on", &reader), TUFF_ERR_ARGUMENT, "verfy",
                 "verify");
