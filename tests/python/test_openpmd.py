@@ -3,6 +3,7 @@
 import os
 import pickle
 import shutil
+import zipfile
 
 import h5py
 import numpy as np
@@ -124,6 +125,30 @@ def test_choosing_iterations():
         view(path, group="e")
     with pytest.raises(ValueError, match="needs openpmd=True"):
         xr.open_dataset(path, engine="tuff", iteration=5)
+
+
+@each_encoding
+def test_the_folder_that_warpx_writes_or_all_that_is_in_it(encoding):
+    os.mkdir("diag[1]")
+    want = view(write_series(plain, encoding=encoding, name="diag[1]/openpmd_%T.tuff"))
+    open("diag[1]/paraview.pmd", "w").close()
+    for path in ("diag[1]", "diag[1]/", "diag[1]/*"):
+        assert view(path).identical(want)
+    write_series(plain, name="diag[1]/checkpoint_%T.tuff")
+    with pytest.raises(ValueError, match=r"several series; name one of checkpoint_%T\.tuff, open"):
+        view("diag[1]")
+
+
+def test_members_may_be_archives():
+    want = view(write_series(wake)).load()
+    for name in os.listdir():
+        with zipfile.ZipFile(f"{name}.zip", "w") as archive:
+            for part in os.listdir(name):
+                archive.write(f"{name}/{part}")
+        shutil.rmtree(name)
+    for path in ("s_%T.tuff.zip", "."):
+        assert view(path).identical(want)
+    assert tuff.open("*.zip").step(2)["data/10/fields/rho"][0, 0] == 1000
 
 
 def test_what_is_no_series_is_refused(run_path):

@@ -14,6 +14,8 @@ Paths = Union[Path, Iterable[Path]]
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://[^/?#]*([^?#]*)")
 _ITERATION = re.compile(r"%(\d*)T")
+_NO_DATA = ".pmd"  # WarpX leaves such a file for ParaView among its datasets
+_DATASET_NAME = re.compile(r"(?!\.)(.*?)([0-9]*)(\.(?:bp[45]?|h5|tuff)(?:\.zip)?)")
 _FORMAT_NAME = re.compile(r"(?<![A-Za-z])bp[45](?!\d)|\.(h|hdf)5\b")
 
 
@@ -77,7 +79,7 @@ def _matches(pattern: str) -> list[tuple[str, int | None]]:
                 expression = _expression(part)
                 for name in sorted(os.listdir(folder)):
                     match = expression.match(name)
-                    if match and (name[0] != "." or part[0] == "."):
+                    if match and (name[0] != "." or part[0] == ".") and not name.endswith(_NO_DATA):
                         own = match.groupdict().get("T")
                         found.append((os.path.join(folder, name), int(own) if own else number))
     return found
@@ -107,6 +109,15 @@ def expand(paths: Sequence[str]) -> list[str]:
             return _by_iteration(path, found)
         members += [member for member, _ in found]
     return sorted(dict.fromkeys(members), key=_all_numbers)
+
+
+def series_in(path: str) -> str:
+    """For a folder of datasets, their pattern. Any other path stays as it is."""
+    found = map(_DATASET_NAME.fullmatch, os.listdir(path) if os.path.isdir(path) else ())
+    patterns = sorted({name[1] + "%T" * bool(name[2]) + name[3] for name in found if name})
+    if len(patterns) > 1:
+        raise ValueError(f"{path} holds several series; name one of {', '.join(patterns[:10])}")
+    return os.path.join(path, *patterns)
 
 
 def may_grow(paths: Sequence[str]) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import overload
 
 from .._library import Options, encode_options
-from .._members import Paths, anchored, expand, last_number
+from .._members import Paths, anchored, expand, last_number, series_in
 from .iteration import Iteration
 from .storage import Storage
 
@@ -24,7 +24,7 @@ def _numbers_in_names(members: Sequence[Storage]) -> list[int] | None:
 
 
 class Iterations(Sequence[Iteration]):
-    """Those of a dataset, a pattern or a list, by rising number. It pickles as its paths.
+    """Those of a dataset, a folder, a pattern or a list, by rising number. It pickles as paths.
 
     Values are in SI units or, without si, as they are stored. If an iteration was written twice,
     as after a restart, the later one counts.
@@ -32,7 +32,9 @@ class Iterations(Sequence[Iteration]):
 
     def __init__(self, paths: Paths, options: Options = None, si: bool = True) -> None:
         encoded = encode_options(options) + b",gaps=error" * si  # so that they can become NaN
-        self._members = [Storage(path, encoded) for path in expand(anchored(paths))]
+        given = anchored(paths)
+        given = given if given[1:] else [series_in(given[0])]
+        self._members = [Storage(path, encoded) for path in expand(given)]
         written = list(self._members)
         while written and not written[-1].steps:
             written.pop()
