@@ -69,9 +69,9 @@ typedef struct id_search {
 static herr_t note_id(hid_t id, void *context)
 {
     const id_search *s = context;
-    const open_file *file = file_behind(H5VLobject(id));
+    const open_file *owner = file_behind(H5VLobject(id));
     bool local = s->wanted.types & H5F_OBJ_LOCAL;
-    if (!file || (local ? file != s->file : file->container != s->file->container) ||
+    if (!owner || (local ? owner != s->file : owner->container != s->file->container) ||
         *s->wanted.count == s->wanted.max_objs)
         return 0;
     if (s->wanted.oid_list)
