@@ -7,8 +7,9 @@ with tuff.open("run.tuff") as f:
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Literal, cast, overload
+from typing import TYPE_CHECKING, BinaryIO, Literal, cast, overload
 
+from ._archive_file import is_file
 from ._array import Array
 from ._attributes import Attributes
 from ._batch import read_batch
@@ -62,7 +63,7 @@ __version__: str = lib.tuff_version().decode()
 
 @overload
 def open(
-    path: _Paths,
+    path: _Paths | BinaryIO,
     mode: Literal["r"] = "r",
     *,
     options: Options = None,
@@ -77,7 +78,11 @@ def open(
     comm: MPI.Intracomm | None = None,
 ) -> Writer: ...
 def open(
-    path: _Paths, mode: str = "r", *, options: Options = None, comm: MPI.Intracomm | None = None
+    path: _Paths | BinaryIO,
+    mode: str = "r",
+    *,
+    options: Options = None,
+    comm: MPI.Intracomm | None = None,
 ) -> Reader | Writer:
     """Opens a tuff dataset, or for reading one of ADIOS2's.
 
@@ -85,9 +90,12 @@ def open(
     "key=value,key=value" or a dict. With comm, an mpi4py communicator, the call is collective.
 
     For reading, path may also be a series of datasets: "diags/openpmd_%T.bp", a glob or a list.
+    It may be a ZIP archive of a dataset, or a seekable binary file object of one.
     """
     if mode == "r":
         return open_reader(path, options, comm)
     if mode not in MODES:
         raise ValueError(f"mode is {mode!r}; the choices are 'r', 'w', 'x', 'w-' and 'a'")
+    if is_file(path):
+        raise ValueError("a file object can only be read; `tuff pack` makes an archive")
     return Writer(os.fsdecode(cast(_Path, path)), mode, options, comm)

@@ -102,7 +102,7 @@ class Batch:
             failed = next(request for request in requests if request.status)
             if any(handle.lost(failed.first_step + n) for n in range(failed.step_count)):
                 check(status, DeletedError)
-        check(status)
+        handle.check(status)
 
 
 def read_batch(reads: Iterable[Read]) -> list[Any]:

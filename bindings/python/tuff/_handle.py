@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import collections
+import contextlib
 import os
 import weakref
 from collections.abc import Callable, Sequence
 from ctypes import c_void_p
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
+from ._archive_file import ArchiveFile, name_of
 from ._errors import NOT_FOUND, DeletedError, StaleError, check
 from ._library import LATEST, DatasetInfo, decode, encode, lib
 from ._mpi import Transport
@@ -30,6 +32,7 @@ class _OpenReader:
         self.process = os.getpid()
         self.identities: dict[int, Identity] = {}  # by step
         self.numbers: Sequence[int] = ()  # of the steps, when they were last listed
+        self.callback: Any = None  # which reads its file object
 
     # The defaults outlive the module at exit.
     def __del__(self, getpid: Any = os.getpid, close: Any = lib.tuff_reader_close) -> None:
@@ -44,8 +47,10 @@ class Handle:
     offset: int | None = None
     """For a member of a series, what the series adds to the numbers of its steps."""
 
-    def __init__(self, path: str, options: bytes, dataset_id: int | None = None) -> None:
-        self.path = os.path.realpath(path)
+    def __init__(self, path: str | BinaryIO, options: bytes, dataset_id: int | None = None) -> None:
+        self._file = None if isinstance(path, str) else path
+        self._archive: ArchiveFile | None = None
+        self.path = os.path.realpath(path) if isinstance(path, str) else name_of(path)
         self.options = options
         self.closed = False
         self._id = dataset_id
@@ -55,11 +60,16 @@ class Handle:
     def open(self, path: str, comm: MPI.Intracomm | None = None) -> _OpenReader:
         reader = _OpenReader()
         arguments = (encode(os.fsencode(path)), self.options, reader._as_parameter_)
-        if comm is None:
-            check(lib.tuff_reader_open(*arguments), FileNotFoundError)
-        else:
-            with Transport(comm) as table:
-                check(lib.tuff_reader_open_comm(table, *arguments), FileNotFoundError)
+        archive = self._archive = None if self._file is None else ArchiveFile(self._file)
+        with contextlib.nullcontext() if comm is None else Transport(comm) as table:
+            if archive:
+                reader.callback = archive.callback()
+                status = archive.open(table, reader.callback, *arguments)
+            elif comm is None:
+                status = lib.tuff_reader_open(*arguments)
+            else:
+                status = lib.tuff_reader_open_comm(table, *arguments)
+            self.check(status, FileNotFoundError)
         info = DatasetInfo()
         check(lib.tuff_inquire_dataset(reader, info))
         if self._id not in (None, info.id):
@@ -102,7 +112,13 @@ class Handle:
     ) -> None:
         """step is the one that the call is about. Its loss is never taken for a missing name."""
         status = function(self.reader(), *arguments)
-        check(status, DeletedError if status == NOT_FOUND and self.lost(step) else missing)
+        self.check(status, DeletedError if status == NOT_FOUND and self.lost(step) else missing)
+
+    def check(self, status: int, missing: type[Exception] = LookupError) -> None:
+        """For a call that may have read from the dataset."""
+        if self._archive:
+            self._archive.explain(status)
+        check(status, missing)
 
     def next_step(self, step: int) -> int:
         return int(lib.tuff_next_step(self.reader(), step))
@@ -158,4 +174,5 @@ class Handle:
 
     def __reduce__(self) -> tuple[Any, ...]:
         self._check_not_closed()
-        return Handle, (self.path, self.options, self._id), {"offset": self.offset}
+        source = self.path if self._file is None else self._file
+        return Handle, (source, self.options, self._id), {"offset": self.offset}

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from numpy.typing import NDArray
 
+from ._archive_file import is_file
 from ._attributes import Attributes
 from ._errors import CorruptError
 from ._handle import Handle
@@ -300,7 +301,7 @@ class JoinedReader(Reader):
 
 
 def open_reader(paths: Any, options: Options = None, comm: MPI.Intracomm | None = None) -> Reader:
-    """For one dataset, a pattern or a list."""
+    """For one dataset, a file object, a pattern or a list."""
     if is_series(paths):
         return JoinedReader(paths, options, comm)
-    return Reader(os.fsdecode(paths), options, comm)
+    return Reader(paths if is_file(paths) else os.fsdecode(paths), options, comm)

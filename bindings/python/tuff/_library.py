@@ -157,6 +157,7 @@ DamageVisitor = CFUNCTYPE(c_int, c_void_p, POINTER(DamageInfo))
 Progress = CFUNCTYPE(c_int, c_void_p, c_uint64)
 Transfer = CFUNCTYPE(c_int, c_void_p, c_int32, c_void_p, c_uint64, c_double)
 Share = CFUNCTYPE(c_int, c_void_p, c_uint64, POINTER(Node))
+ByteReader = CFUNCTYPE(None, c_void_p, c_uint64, c_void_p, c_uint64, POINTER(c_uint64))
 Release = CFUNCTYPE(None, c_void_p, c_int32)
 
 
@@ -179,6 +180,7 @@ class Comm(_Growable):
 
 _VARIABLE = (c_void_p, c_char_p, c_uint64)  # reader, name, step
 _ATTRIBUTE = (c_void_p, c_char_p, c_char_p)  # reader or writer, variable, name
+_ARCHIVE = (ByteReader, c_void_p, c_uint64)  # read, context, size
 _DEFINITION = (c_void_p, c_char_p, c_int, c_int32)  # writer, name, type, ndim
 
 # The result, then the arguments.
@@ -210,6 +212,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "writer_abandon": (c_int, c_void_p, c_double),
     "reader_open": (c_int, c_char_p, c_char_p, _Out),
     "reader_open_comm": (c_int, POINTER(Comm), c_char_p, c_char_p, _Out),
+    "reader_open_archive": (c_int, POINTER(Comm), *_ARCHIVE, c_char_p, c_char_p, _Out),
     "load_step_comm": (c_int, POINTER(Comm), c_void_p, c_uint64),
     "reader_close": (None, c_void_p),
     "reader_refresh": (c_int, c_void_p),

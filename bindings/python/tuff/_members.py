@@ -5,6 +5,7 @@ from __future__ import annotations
 import fnmatch
 import os
 import re
+import zipfile
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Union
@@ -66,6 +67,21 @@ def _expression(part: str) -> re.Pattern[str]:
     return re.compile(expression)
 
 
+def _names_in(folder: str) -> list[str]:
+    """It may be a ZIP file, or lie in one."""
+    if os.path.isdir(folder):
+        return sorted(os.listdir(folder))
+    outer = folder
+    while not os.path.lexists(outer):
+        outer = os.path.dirname(outer)
+    if not os.path.isfile(outer) or not zipfile.is_zipfile(outer):
+        return []
+    prefix = f"{folder}/"[len(outer) + 1 :]
+    with zipfile.ZipFile(outer) as archive:
+        below = [name[len(prefix) :] for name in archive.namelist() if name.startswith(prefix)]
+    return sorted({name.partition("/")[0] for name in below} - {""})
+
+
 def _matches(pattern: str) -> list[tuple[str, int | None]]:
     """Each path with its %T. Going name by name leaves a real folder such as `run[1]` as it is."""
     found: list[tuple[str, int | None]] = [("/", None)]
@@ -75,9 +91,9 @@ def _matches(pattern: str) -> list[tuple[str, int | None]]:
             path = os.path.join(folder, part)
             if os.path.lexists(path):
                 found.append((path, number))
-            elif os.path.isdir(folder):
+            else:
                 expression = _expression(part)
-                for name in sorted(os.listdir(folder)):
+                for name in _names_in(folder):
                     match = expression.match(name)
                     if match and (name[0] != "." or part[0] == ".") and not name.endswith(_NO_DATA):
                         own = match.groupdict().get("T")

@@ -8,10 +8,11 @@ import operator
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from ctypes import c_uint64
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from numpy.typing import NDArray
 
+from ._archive_file import name_of
 from ._attributes import Attributes
 from ._counters import read_counters
 from ._errors import DeletedError, StaleError, check
@@ -39,11 +40,11 @@ class Reader(Mapping[str, Series]):
     __hash__ = object.__hash__
 
     def __init__(
-        self, path: str, options: Options = None, comm: MPI.Intracomm | None = None
+        self, path: str | BinaryIO, options: Options = None, comm: MPI.Intracomm | None = None
     ) -> None:
-        self.path = path
+        self.path = name_of(path)
         self._handle = Handle(path, encode_options(options))
-        self._handle.open(path, comm)
+        self._handle.open(self.path, comm)
         self._series = SeriesCache(self._handle)
 
     def _info(self) -> DatasetInfo:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ._callbacks import Callbacks
 from ._elements import box_slices
-from ._errors import DeletedError, check
+from ._errors import DeletedError
 from ._handle import Handle
 from ._library import LATEST, DamageVisitor, Observer, Progress, decode
 
@@ -56,5 +56,5 @@ def find_damage(handle: Handle, verify: Callable[..., int], *step: int) -> list[
         )
         status = verify(handle.reader(), *step, observer)
         if status not in statuses:
-            check(status, DeletedError if step and handle.lost(*step) else LookupError)
+            handle.check(status, DeletedError if step and handle.lost(*step) else LookupError)
     return found

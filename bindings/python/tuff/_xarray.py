@@ -9,6 +9,7 @@ from typing import Any, Literal
 import xarray as xr
 from xarray.backends import BackendEntrypoint
 
+from ._archive_file import is_file
 from ._backend import openpmd as openpmd_view
 from ._backend.contents import Contents
 from ._backend.lazy import identified
@@ -26,7 +27,7 @@ _TRIES = 10
 def _at_home(path: Any) -> Any:
     if is_series(path) and not isinstance(path, (str, bytes, os.PathLike)):
         return [_at_home(member) for member in path]
-    return os.path.expanduser(os.fsdecode(path))
+    return path if is_file(path) else os.path.expanduser(os.fsdecode(path))
 
 
 def _reader(path: Any, options: Options, step: int | None) -> Reader:
@@ -100,7 +101,7 @@ class Backend(BackendEntrypoint):
         if isinstance(filename_or_obj, (list, tuple)):
             return bool(filename_or_obj) and all(map(self.guess_can_open, filename_or_obj))
         named = isinstance(filename_or_obj, (str, os.PathLike))
-        return named and os.fsdecode(filename_or_obj).rstrip("/").endswith(".tuff")
+        return named and os.fsdecode(filename_or_obj).rstrip("/").endswith((".tuff", ".tuff.zip"))
 
     def open_dataset(self, filename_or_obj: Any, **arguments: Any) -> xr.Dataset:
         return _open(filename_or_obj, "dataset", **arguments)[0]["/"]

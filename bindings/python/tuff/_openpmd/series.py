@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import bisect
 from collections.abc import Sequence
-from typing import overload
+from typing import Any, overload
 
+from .._archive_file import is_file
 from .._library import Options, encode_options
 from .._members import Paths, anchored, expand, last_number, series_in
 from .iteration import Iteration
@@ -23,6 +24,13 @@ def _numbers_in_names(members: Sequence[Storage]) -> list[int] | None:
     return numbers
 
 
+def _sources(paths: Any) -> Sequence[Any]:
+    if is_file(paths):
+        return [paths]
+    given = anchored(paths)
+    return expand(given if given[1:] else [series_in(given[0])])
+
+
 class Iterations(Sequence[Iteration]):
     """Those of a dataset, a folder, a pattern or a list, by rising number. It pickles as paths.
 
@@ -32,9 +40,7 @@ class Iterations(Sequence[Iteration]):
 
     def __init__(self, paths: Paths, options: Options = None, si: bool = True) -> None:
         encoded = encode_options(options) + b",gaps=error" * si  # so that they can become NaN
-        given = anchored(paths)
-        given = given if given[1:] else [series_in(given[0])]
-        self._members = [Storage(path, encoded) for path in expand(given)]
+        self._members = [Storage(source, encoded) for source in _sources(paths)]
         written = list(self._members)
         while written and not written[-1].steps:
             written.pop()

@@ -13,10 +13,11 @@ import functools
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from ctypes import c_void_p
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
+from .._archive_file import name_of
 from .._attributes import Attributes
 from .._handle import Handle
 from .._library import LATEST, decode, encode, lib
@@ -70,13 +71,14 @@ class _SortedNames:
 class Storage:
     """A member of a series, which is opened when it is first used."""
 
-    def __init__(self, path: str, options: bytes) -> None:
-        self.path = path
+    def __init__(self, path: str | BinaryIO, options: bytes) -> None:
+        self.path = name_of(path)
+        self._source = path
         self._options = options
 
     @functools.cached_property
     def handle(self) -> Handle:
-        handle = Handle(self.path, self._options)
+        handle = Handle(self._source, self._options)
         handle.offset = 0
         return handle
 
