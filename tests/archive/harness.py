@@ -23,9 +23,10 @@ def flip(path, offset):
 
 class Case(unittest.TestCase):
     maxDiff = 2000
+    scratch_parent = None
 
     def setUp(self):
-        scratch = tempfile.TemporaryDirectory()
+        scratch = tempfile.TemporaryDirectory(dir=self.scratch_parent)
         self.addCleanup(scratch.cleanup)
         os.chdir(scratch.name)
 

@@ -33,7 +33,7 @@ class Commands(Case):
         for path in ("run.zip", "run.zip/run.tuff"):
             self.refused(f"prune --keep-last 1 {path}", "tuff unpack")
             self.refused(f"recover {path} mended.tuff", "tuff unpack", status=3)
-        self.refused("convert --force run.tuff run.zip", "not overwritten")
+        self.refused("convert --force run.tuff run.zip", "suffix", status=2)
         self.assertEqual(Path("run.zip").read_bytes(), before)
         self.assert_folder_has("run.tuff", "run.zip")
 

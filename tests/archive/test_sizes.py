@@ -1,5 +1,6 @@
 """Archives beyond the limits of plain ZIP."""
 
+import fcntl
 import os
 import resource
 import unittest
@@ -9,10 +10,13 @@ from harness import TUFF, Case
 
 
 class Sizes(Case):
+    scratch_parent = "/dev/shm"  # where reading a hole fills no cache
+
     def test_over_4_gib(self):
         """The first subfile is padded, so that the others lie beyond it. Zeros take no disk."""
         os.truncate(self.copy() / "data.1.0", (1 << 32) + 99)
         packer = self.start(TUFF, "pack", "run.tuff", "-")
+        fcntl.fcntl(packer.stdout, fcntl.F_SETPIPE_SZ, 1 << 20)
         self.call("cp", "--sparse=always", "/dev/stdin", "run.zip", stdin=packer.stdout)
         self.assertEqual(packer.wait(), 0)
         self.assertLess(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, 100 << 10)

@@ -46,6 +46,22 @@ class Reading(Case):
         self.assert_same(dump(SAMPLES[-1]), dump(self.path, native=True))
         self.assertIn("/data/0/fields", run(TOOLS / "h5ls", "-r", SAMPLES[-1]))
 
+    def test_archives_are_read_in_place_and_never_changed(self):
+        with h5py.File(self.path, "w") as file:
+            file.create_dataset("group/x", data=np.arange(6.0).reshape(2, 3)).attrs["unit"] = "m"
+        archive = self.folder / "run.zip"
+        for dataset in (SAMPLES[1], SAMPLES[-1], self.path):
+            tuff("pack", "--force", dataset, archive)
+            self.assertEqual(contents(archive), contents(dataset))
+        tuff("convert", archive, self.folder / "plain.h5")
+        self.assert_same(dump(archive), dump(self.folder / "plain.h5", native=True))
+        with self.assertRaisesRegex(OSError, "changing an archive"):
+            h5py.File(archive, "r+")
+        tuff("unpack", archive, self.folder / "back.h5")
+        with h5py.File(self.folder / "back.h5", "r+") as file:
+            file["group/x"][0, 0] = 7
+            self.assertEqual(file["group/x"][0].tolist(), [7, 1, 2])
+
     def test_what_is_left_out_is_named(self):
         said = run(TOOLS / "h5ls", "-r", BP / "struct_v2121_bp5.bp")
         remarks = [line for line in said.split("\n") if line.startswith("tuff: ")]

@@ -34,6 +34,11 @@ static const cli_command command = {
              "  tuff pack run.tuff - | ssh elsewhere 'cat > run.zip'",
 };
 
+typedef struct member {
+    const held_file *file;
+    int part; /* of the archive: the data, then the metadata, then the index */
+} member;
+
 typedef struct packing {
     const char *in, *out;
     bool force;
@@ -42,7 +47,7 @@ typedef struct packing {
     snapshot snapshot;
     source *held;
     piece_list pieces;
-    buffer members; /* held_file pointers, in the archive's order */
+    buffer members; /* in the archive's order */
     zip_writer zip;
     progress progress;
 } packing;
@@ -68,12 +73,10 @@ static tuff_status take_snapshot(packing *p)
     return is_native(p) ? list_pieces(p->held, &p->pieces) : TUFF_OK;
 }
 
-/* The metadata goes last, and the index, which is file 0, last of all. */
 static int by_archive_order(const void *left, const void *right)
 {
-    const held_file *a = *(held_file *const *)left, *b = *(held_file *const *)right;
-    int order = is_metadata_file(a->name) + !a->number - is_metadata_file(b->name) - !b->number;
-    return order ? order : strverscmp(a->name, b->name);
+    const member *a = left, *b = right;
+    return a->part != b->part ? a->part - b->part : strverscmp(a->file->name, b->file->name);
 }
 
 static bool is_utf8(const char *text)
@@ -92,12 +95,12 @@ static void list_members(packing *p)
         const held_file *f = map_record(&p->snapshot.files, i);
         if (f->is_dropped)
             continue;
-        cli_append(&p->members, &f, sizeof(held_file *));
+        member m = {f, is_metadata_file(f->name) + (f == p->snapshot.index)};
+        cli_append(&p->members, &m, sizeof m);
         bytes += f->size;
         all_utf8 &= is_utf8(f->name);
     }
-    qsort(p->members.data, ITEM_COUNT(held_file *, &p->members), sizeof(held_file *),
-          by_archive_order);
+    qsort(p->members.data, ITEM_COUNT(member, &p->members), sizeof(member), by_archive_order);
     setlocale(LC_CTYPE, all_utf8 ? "C.UTF-8" : "C"); /* libarchive labels the names by it */
     p->progress = progress_begin("packing", bytes);
 }
@@ -126,8 +129,8 @@ static tuff_status put_members(packing *p)
     int stem = (int)marker_stem(name);
     if (marker && stem)
         TRY(put_member(p, text_of("%.*s", stem, name), marker));
-    for (size_t i = 0; i < ITEM_COUNT(held_file *, &p->members); i++) {
-        const held_file *f = ITEMS(held_file *, &p->members)[i];
+    for (size_t i = 0; i < ITEM_COUNT(member, &p->members); i++) {
+        const held_file *f = ITEMS(member, &p->members)[i].file;
         TRY(put_member(p, text_of("%s/%s", name, f->name), f));
     }
     /* ADIOS2 overwrites its files, and has no checksums that would have shown it. */
