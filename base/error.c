@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/url.h"
+
 static _Thread_local char message[MAX_ERROR_MESSAGE];
 
 const char *tuff_error_message(void)
@@ -23,6 +25,7 @@ void set_error(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    hide_url_secrets(text);
     memcpy(message, text, strlen(text) + 1);
 }
 

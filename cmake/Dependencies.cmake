@@ -54,6 +54,11 @@ if(TUFF_HAVE_BLOSC2 AND found_blosc2 STREQUAL fetched_blosc2)
   endforeach()
 endif()
 
+if(TUFF_CURL) # which is loaded at the first URL, and never linked
+  find_path(CURL_INCLUDE_DIR curl/curl.h HINTS ${CURL_ROOT} ENV CURL_ROOT PATH_SUFFIXES include)
+  tuff_settle(CURL curl/curl.h CURL_INCLUDE_DIR)
+endif()
+
 if(TUFF_MPI)
   include(cmake/Mpi.cmake)
 endif()

@@ -20,7 +20,10 @@ static tuff_status start(const source_ops *format, const folder *in, bool verify
     s->verify = verify;
     file_cache_init(&s->files, &s->folder);
     s->files.context = s;
-    s->files.vouch = verify && format->has_checksums ? NULL : format->vouch;
+    /* Far files with a listing are those of an archive, whose every read tells if it has changed.
+     */
+    bool is_pinned = folder_is_far(in) && in->io->list;
+    s->files.vouch = is_pinned || (verify && format->has_checksums) ? NULL : format->vouch;
     tuff_status rc = message && format->adopt ? TUFF_OK : format->open(s);
     if (rc == TUFF_OK && message)
         rc = source_adopt(s, message);
@@ -36,10 +39,24 @@ tuff_status source_open_as(const source_ops *format, const folder *in, bool veri
     return start(format, in, verify, NULL, s);
 }
 
+/* Each look costs a round trip, so the likely format is first. S3 may refuse to say that a file is
+ * missing, so the other is tried after a refusal too. */
+static tuff_status open_unlisted(const folder *in, bool verify, source **s)
+{
+    saved_error native = {.status = TUFF_OK};
+    tuff_status rc = save_error(&native, source_open_as(&native_format, in, verify, s));
+    if (rc != TUFF_ERR_NOT_FOUND && rc != TUFF_ERR_IO)
+        return rc;
+    rc = source_open_as(&bp_format, in, verify, s);
+    return rc == TUFF_ERR_NOT_FOUND || rc == native.status ? restore_error(&native) : rc;
+}
+
 tuff_status source_open(const folder *in, bool verify, const buffer *message, source **s)
 {
     if (message)
         return start(formats[message->data[0] % FORMAT_COUNT], in, verify, message, s);
+    if (!in->io->list)
+        return open_unlisted(in, verify, s);
     tuff_status rc = TUFF_ERR_NOT_FOUND;
     for (size_t i = 0; i < FORMAT_COUNT && rc == TUFF_ERR_NOT_FOUND; i++)
         rc = source_open_as(formats[i], in, verify, s);

@@ -31,6 +31,11 @@ typedef struct source {
     bool outrun;
 } source;
 
+/* Consecutive bytes in one of a table's files. */
+typedef struct stored_span {
+    uint64_t file, offset, size;
+} stored_span;
+
 /* Consecutive tiles of a solid block, to be decoded back to back into out. */
 typedef struct tile_request {
     const table *table;
@@ -40,13 +45,24 @@ typedef struct tile_request {
     uint8_t *out;
     buffer *scratch;         /* this thread's own */
     const prefetcher *ahead; /* NULL, or for each tile, where its cells will be copied to */
-    const uint8_t *stored;   /* NULL, or the block's span, which then needs no reading */
+    const uint8_t *stored;   /* the bytes of `span`, which need no reading */
+    stored_span span;
 } tile_request;
 
-/* Consecutive bytes in one of a table's files. */
-typedef struct stored_span {
-    uint64_t file, offset, size;
-} stored_span;
+/* The bytes at that place in the block's file, if the request brings them along; else NULL. */
+static inline const uint8_t *request_bytes(const tile_request *r, uint64_t offset, uint64_t size)
+{
+    uint64_t skipped = offset - r->span.offset;
+    return r->span.size && skipped <= r->span.size && size <= r->span.size - skipped
+               ? r->stored + skipped
+               : NULL;
+}
+
+/* Consecutive tiles of a block that are stored together, with all that it takes to decode them. */
+typedef struct stored_run {
+    uint64_t first, end;
+    stored_span span; /* of size 0 if the format must read them by itself */
+} stored_run;
 
 /* Consecutive tiles of a block that other steps may have too. Equal places are equal bytes. */
 typedef struct shared_tiles {
@@ -96,10 +112,14 @@ struct source_ops {
     void (*tile_shape)(const table *t, size_t solid, uint64_t *tile);
     tuff_status (*decode)(source *s, const tile_request *request);
 
-    /* Both or neither, from any thread: small neighbours can be read at once. A block has a span
-     * if it is one tile; otherwise the size is 0. */
+    /* The next four may be NULL, and are called from any thread. They let neighbours be read at
+     * once. A block has a span if it is one tile; otherwise the size is 0. */
     stored_span (*find_span)(const table *t, size_t solid);
     tuff_status (*read_span)(source *s, const table *t, stored_span span, buffer *to);
+    /* For far files: the run that a tile is in; and, for a request within a run that has a span,
+     * the span of only its tiles. That one may read. */
+    stored_run (*find_run)(const table *t, size_t solid, const tiling *tiles, uint64_t tile);
+    tuff_status (*find_tiles)(source *s, const tile_request *request, stored_span *span);
     /* May be NULL. The range of the request's first tile, from any thread, without reading it. */
     tuff_status (*tile_range)(source *s, const tile_request *request, value_range *range);
     /* For a table that may_share: the run of tiles that this one is in. */

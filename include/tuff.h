@@ -302,7 +302,8 @@ TUFF_API tuff_status tuff_writer_abandon(tuff_writer *writer, double seconds);
 
 /* Opens a dataset for reading. It may be tuff's, or ADIOS2's BP4 or BP5, and may have a running
  * writer. The reader sees the steps that are committed now, until tuff_reader_refresh.
- * The path may also be that of an uncompressed ZIP archive of a dataset, which is read in place. */
+ * The path may also be that of an uncompressed ZIP archive of a dataset, which is read in place;
+ * or a URL with http://, https:// or s3:// of either. */
 TUFF_API tuff_status tuff_reader_open(const char *path, const char *options, tuff_reader **reader);
 /* Frees the reader, which may be NULL. No other call on it may be running. */
 TUFF_API void tuff_reader_close(tuff_reader *reader);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/url.h"
 #include "io/foreign_file.h"
 
 typedef struct full_path {
@@ -23,6 +24,8 @@ tuff_status io_check(int64_t result, const char *name)
 {
     if (result >= 0)
         return TUFF_OK;
+    if (result == IO_FORBIDDEN)
+        return TUFF_ERR_IO;
     if (result < IO_EXPLAINED)
         return (tuff_status)(IO_EXPLAINED - result);
     return fail(result == -ENOMEM ? TUFF_ERR_MEMORY : TUFF_ERR_IO, "%s: %s", name,
@@ -38,6 +41,7 @@ tuff_status folder_init(folder *f, const io_ops *io, const char *path)
 {
     if (!path || !*path)
         return fail(TUFF_ERR_ARGUMENT, "the path is %s", path ? "empty" : "NULL");
+    TRY(check_is_no_url(path));
     f->io = io;
     f->meter = NULL;
     f->awaited_until = 0;
@@ -87,6 +91,10 @@ static int list_names(const folder *f, buffer *names)
 
 tuff_status folder_list(const folder *f, buffer *names)
 {
+    if (!f->io->list)
+        return fail(
+            TUFF_ERR_UNSUPPORTED,
+            "the files of a directory on a server cannot be listed; those of an archive can");
     int result = list_names(f, names);
     full_path inside = path_in(f, "");
     if (result == -ENOENT && revalidate_directory_of(f->io, inside.text))
@@ -100,6 +108,15 @@ tuff_status folder_list(const folder *f, buffer *names)
     }
     TRY(io_check(result, "cannot list the directory"));
     return buffer_status(names);
+}
+
+tuff_status folder_has(const folder *f, const char *name, bool *has)
+{
+    file probe;
+    tuff_status rc = file_open(&probe, f, name, IO_READ);
+    file_drop(&probe);
+    *has = rc == TUFF_OK;
+    return file_seems_missing(&probe, f, rc) ? TUFF_OK : rc;
 }
 
 tuff_status folder_create(const folder *f)
@@ -180,7 +197,7 @@ static int open_afresh(const folder *in, const char *name, io_access access)
     return fd;
 }
 
-tuff_status file_open(file *f, const folder *in, const char *name, io_access access)
+static tuff_status open_file(file *f, const folder *in, const char *name, io_access access)
 {
     int fd = open_afresh(in, name, access);
     *f = (file){
@@ -194,6 +211,43 @@ tuff_status file_open(file *f, const folder *in, const char *name, io_access acc
     return io_check(fd, name);
 }
 
+static int64_t read_once(const file *f, uint64_t offset, void *to, size_t size)
+{
+    return f->ahead ? read_ahead_at(f->ahead, offset, to, size)
+                    : f->io->read_at(f->io, f->fd, offset, to, size);
+}
+
+tuff_status file_open_on_trust(file *f, const folder *in, const char *name)
+{
+    TRY(open_file(f, in, name, IO_READ));
+    /* All formats keep their cells in files of such names, and reads of cells are planned. */
+    if (!folder_is_far(in) || strncmp(name, "data.", strlen("data.")) == 0)
+        return TUFF_OK;
+    f->ahead = read_ahead_new(f->io, f->fd);
+    if (f->ahead)
+        return TUFF_OK;
+    file_drop(f);
+    return out_of_memory();
+}
+
+tuff_status file_open(file *f, const folder *in, const char *name, io_access access)
+{
+    if (access != IO_READ || !folder_is_far(in))
+        return open_file(f, in, name, access);
+    TRY(file_open_on_trust(f, in, name));
+    int64_t result = f->ahead ? read_once(f, 0, &(char){0}, 1) : f->io->size(f->io, f->fd);
+    tuff_status rc = io_check(result, name);
+    if (rc != TUFF_OK)
+        file_drop(f);
+    f->error = result == IO_FORBIDDEN ? EACCES : 0;
+    return rc;
+}
+
+bool file_seems_missing(const file *f, const folder *in, tuff_status opened)
+{
+    return opened == TUFF_ERR_NOT_FOUND || (f->error == EACCES && folder_is_far(in));
+}
+
 bool file_lacked_descriptor(const file *f)
 {
     return f->error == EMFILE || f->error == ENFILE;
@@ -204,8 +258,7 @@ tuff_status file_read_some(const file *f, uint64_t offset, void *to, size_t *siz
     size_t wanted = offset > INT64_MAX ? 0 : min_u64(*size, INT64_MAX - offset);
     int64_t got = 1;
     for (*size = 0; *size < wanted && got > 0; *size += (size_t)got) {
-        UNINTERRUPTED(got, f->io->read_at(f->io, f->fd, offset + *size, (uint8_t *)to + *size,
-                                          wanted - *size));
+        UNINTERRUPTED(got, read_once(f, offset + *size, (uint8_t *)to + *size, wanted - *size));
         TRY(io_check(got, f->name));
     }
     return TUFF_OK;
@@ -309,16 +362,23 @@ bool file_is_barred(const file *f)
     return result == -EACCES;
 }
 
+static int let_go(file *f)
+{
+    int result = f->io && !f->ahead ? f->io->close(f->io, f->fd) : 0;
+    if (f->io && f->ahead)
+        read_ahead_close(f->ahead);
+    f->ahead = NULL;
+    f->io = NULL;
+    return result;
+}
+
 tuff_status file_close(file *f)
 {
-    int result = f->io ? f->io->close(f->io, f->fd) : 0;
-    f->io = NULL;
+    int result = let_go(f);
     return io_check(result == -EINTR ? 0 : result, f->name);
 }
 
 void file_drop(file *f)
 {
-    if (f->io)
-        f->io->close(f->io, f->fd);
-    f->io = NULL;
+    let_go(f);
 }

@@ -5,7 +5,7 @@
 #include <limits.h>
 
 #include "base/meter.h"
-#include "io/io.h"
+#include "io/read_ahead.h"
 
 enum { MAX_FILE_NAME = 48 };
 
@@ -20,6 +20,7 @@ typedef struct folder {
 typedef struct file {
     const io_ops *io; /* NULL while closed */
     meter *meter;
+    read_ahead *ahead; /* for metadata that is far */
     int fd;
     int error; /* the errno of a failed open */
     char name[MAX_FILE_NAME];
@@ -31,10 +32,19 @@ typedef enum lock_state { LOCK_FREE, LOCK_HELD, LOCK_UNKNOWN } lock_state;
 CHECKED tuff_status io_check(int64_t result, const char *name);
 
 CHECKED tuff_status folder_init(folder *f, const io_ops *io, const char *path);
+
+static inline bool folder_is_far(const folder *f)
+{
+    return f->io->in_flight > 0;
+}
+
 /* Another node has just seen it. If this one does not, opening a file waits for a few seconds. */
 void folder_expect(folder *f);
-/* TUFF_ERR_NOT_FOUND if there is nothing at the path, TUFF_ERR_EXISTS if it is no directory. */
+/* TUFF_ERR_NOT_FOUND if there is nothing at the path, TUFF_ERR_EXISTS if it is no directory, and
+ * TUFF_ERR_UNSUPPORTED on a server. */
 CHECKED tuff_status folder_list(const folder *f, buffer *names);
+/* It opens the file to find out. */
+CHECKED tuff_status folder_has(const folder *f, const char *name, bool *has);
 /* Succeeds if it is there already. */
 CHECKED tuff_status folder_create(const folder *f);
 /* Makes the entries of the folder (".") or of its parent ("..") durable. */
@@ -49,6 +59,10 @@ void folder_discard(const folder *f, const char *name);
 
 /* TUFF_ERR_NOT_FOUND if it is missing, which is not taken on the word of this node's cache. */
 CHECKED tuff_status file_open(file *f, const folder *in, const char *name, io_access access);
+/* To read. If the file is far, only its first use may find it missing, which saves a round trip. */
+CHECKED tuff_status file_open_on_trust(file *f, const folder *in, const char *name);
+/* Whether opening failed in a way in which a server may say that there is no such file. */
+bool file_seems_missing(const file *f, const folder *in, tuff_status opened);
 /* Whether opening failed because the process or the system had no descriptor left. */
 bool file_lacked_descriptor(const file *f);
 /* Reads up to *size bytes, and tells how many there were. */

@@ -2,19 +2,24 @@
 
 #include <sys/resource.h>
 
+/* Asking a server for a file's size takes longer than allocating this in vain. */
+enum { TRUSTED_FAR_BYTES = 8 << 20 };
+
 void file_cache_init(file_cache *cache, const folder *in)
 {
     *cache = (file_cache){in, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
                           .slots = CACHED_FILES};
     /* Under a low limit, most descriptors are left for the program's other files. */
     struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+    if (folder_is_far(in))
+        cache->slots = CACHED_FAR_FILES;
+    else if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
         cache->slots = min_u64(CACHED_FILES, 1 + limit.rlim_cur / 8);
 }
 
 void file_cache_free(file_cache *cache)
 {
-    for (int i = 0; i < CACHED_FILES; i++)
+    for (size_t i = 0; i < cache->slots; i++)
         file_drop(&cache->files[i].file);
     pthread_mutex_destroy(&cache->lock);
     pthread_cond_destroy(&cache->released);
@@ -23,7 +28,7 @@ void file_cache_free(file_cache *cache)
 void file_cache_reopen(file_cache *cache)
 {
     pthread_mutex_lock(&cache->lock);
-    for (cached_file *c = cache->files; c < cache->files + CACHED_FILES; c++) {
+    for (cached_file *c = cache->files; c < cache->files + cache->slots; c++) {
         c->outdated = true;
         if (!c->users)
             file_drop(&c->file);
@@ -49,7 +54,7 @@ static cached_file *find_slot(file_cache *cache, const char *name, bool *found)
 static bool shrink(file_cache *cache)
 {
     bool closed = false, busy = false;
-    for (cached_file *c = cache->files; c < cache->files + CACHED_FILES; c++) {
+    for (cached_file *c = cache->files; c < cache->files + cache->slots; c++) {
         busy |= c->users > 0;
         if (!c->users && c->file.io) {
             file_drop(&c->file);
@@ -59,6 +64,11 @@ static bool shrink(file_cache *cache)
     if (!closed && busy)
         pthread_cond_wait(&cache->released, &cache->lock);
     return closed || busy;
+}
+
+static tuff_status missing_is_corrupt(tuff_status status)
+{
+    return status == TUFF_ERR_NOT_FOUND ? TUFF_ERR_CORRUPT : status;
 }
 
 static tuff_status acquire_locked(file_cache *cache, const char *name, cached_file **slot)
@@ -77,9 +87,9 @@ static tuff_status acquire_locked(file_cache *cache, const char *name, cached_fi
         (*slot)->known_size = 0;
         (*slot)->vouched = 0;
         (*slot)->outdated = false;
-        tuff_status rc = file_open(f, cache->folder, name, IO_READ);
+        tuff_status rc = file_open_on_trust(f, cache->folder, name);
         if (!file_lacked_descriptor(f) || !shrink(cache))
-            return rc == TUFF_ERR_NOT_FOUND ? TUFF_ERR_CORRUPT : rc;
+            return rc;
     }
 }
 
@@ -114,7 +124,7 @@ static tuff_status acquire(file_cache *cache, const char *name, cached_file **sl
     pthread_mutex_unlock(&cache->lock);
     if (rc == TUFF_OK && cache->vouch && (rc = vouch_for(cache, *slot)) != TUFF_OK)
         release(cache, *slot, 0);
-    return rc;
+    return missing_is_corrupt(rc);
 }
 
 tuff_status file_cache_read(file_cache *cache, const char *name, uint64_t offset, void *to,
@@ -125,16 +135,18 @@ tuff_status file_cache_read(file_cache *cache, const char *name, uint64_t offset
     TRY(acquire(cache, name, &slot, &end));
     tuff_status rc = file_read(&slot->file, offset, to, size);
     release(cache, slot, end);
-    return rc;
+    return missing_is_corrupt(rc);
 }
 
 static tuff_status load(const file *f, uint64_t *end, uint64_t offset, uint64_t size, buffer *to)
 {
+    bool is_trusted = f->io->in_flight && size <= TRUSTED_FAR_BYTES;
     /* The file may have grown since we last asked. */
-    if (size > *end || offset > *end - size)
+    if (!is_trusted && (size > *end || offset > *end - size)) {
         TRY(file_size(f, end));
-    if (size > *end || offset > *end - size)
-        return file_cut_short(f, offset, size);
+        if (size > *end || offset > *end - size)
+            return file_cut_short(f, offset, size);
+    }
     return buffer_reset(to, size) ? file_read(f, offset, to->data, size) : out_of_memory();
 }
 
@@ -146,7 +158,7 @@ tuff_status file_cache_load(file_cache *cache, const char *name, uint64_t offset
     TRY(acquire(cache, name, &slot, &end));
     tuff_status rc = load(&slot->file, &end, offset, size, to);
     release(cache, slot, end);
-    return rc;
+    return missing_is_corrupt(rc);
 }
 
 tuff_status file_cache_size(file_cache *cache, const char *name, uint64_t *size)
@@ -155,5 +167,5 @@ tuff_status file_cache_size(file_cache *cache, const char *name, uint64_t *size)
     TRY(acquire(cache, name, &slot, size));
     tuff_status rc = file_size(&slot->file, size);
     release(cache, slot, *size);
-    return rc;
+    return missing_is_corrupt(rc);
 }

@@ -7,7 +7,7 @@
 
 #include "io/file.h"
 
-enum { CACHED_FILES = 32 };
+enum { CACHED_FILES = 32, CACHED_FAR_FILES = 160 /* which take no descriptors */ };
 
 typedef struct cached_file {
     file file;
@@ -30,7 +30,7 @@ typedef struct file_cache {
     file_voucher vouch; /* may be NULL */
     void *context;
     _Atomic uint64_t doubts;
-    cached_file files[CACHED_FILES];
+    cached_file files[CACHED_FAR_FILES];
 } file_cache;
 
 void file_cache_init(file_cache *cache, const folder *in);

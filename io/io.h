@@ -63,6 +63,8 @@ struct io_ops {
 
 /* A slot may return io_explained(fail(...)), for a failure that no errno describes. */
 enum { IO_EXPLAINED = -4096 };
+/* As io_explained(TUFF_ERR_IO), for a server's refusal. S3 also says that of a missing file. */
+enum { IO_FORBIDDEN = IO_EXPLAINED - 256 };
 
 static inline int io_explained(tuff_status status)
 {

@@ -86,7 +86,7 @@ tuff_status marker_find_copy(const folder *in, bool *has_journal)
         rc = file_read_some(&copy, 0, &head, &(size_t){sizeof head});
     file_drop(&copy);
     *has_journal = memcmp(&head, MARKER_FIRST_LINE, sizeof MARKER_FIRST_LINE - 1) == 0;
-    return rc == TUFF_ERR_NOT_FOUND ? TUFF_OK : rc;
+    return file_seems_missing(&copy, in, rc) ? TUFF_OK : rc;
 }
 
 tuff_status marker_check_abandoned(const char *directory)

@@ -69,6 +69,7 @@ missing_optional() {
     is_off ZFP || has_header zfp.h || echo libzfp-dev
     is_off FORTRAN || has "${FC:-gfortran}" || echo gfortran
     is_off TESTS || has "${CXX:-c++}" || echo g++
+    is_off CURL || has_header curl/curl.h || echo libcurl4-openssl-dev
     is_off BZIP2 || has_header bzlib.h || echo libbz2-dev
     is_off ZIP || has_header zip.h || echo libzip-dev
     is_off ZIP || is_off PACK || has_header archive.h || echo libarchive-dev

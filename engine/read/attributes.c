@@ -33,12 +33,8 @@ static tuff_status list(tuff_reader *reader, const char *variable, uint64_t step
     }
     buffer texts = {0};
     tuff_status rc = reader_check_step(reader, step, true);
-    if (rc == TUFF_OK) {
-        pthread_mutex_lock(&reader->lock);
-        rc = reader->source->ops->list_attributes(reader->source, step, prefix, changed_only,
-                                                  &texts);
-        pthread_mutex_unlock(&reader->lock);
-    }
+    source *s = reader->source;
+    ASK_FORMAT(reader, rc, &texts, s->ops->list_attributes(s, step, prefix, changed_only, &texts));
     if (rc == TUFF_OK && variable && !texts.failed)
         keep_own_names(&texts, strlen(prefix));
     if (rc == TUFF_OK)
@@ -69,9 +65,8 @@ static tuff_status with_attribute(tuff_reader *reader, const char *variable, con
     attribute a = {0};
     tuff_status rc = reader_check_step(reader, step, true);
     if (rc == TUFF_OK) {
-        pthread_mutex_lock(&reader->lock);
-        rc = reader->source->ops->load_attribute(reader->source, full.text, step, &a);
-        pthread_mutex_unlock(&reader->lock);
+        source *s = reader->source;
+        ASK_FORMAT(reader, rc, &a.data, s->ops->load_attribute(s, full.text, step, &a));
         if (rc == TUFF_ERR_NOT_FOUND)
             set_error("no such attribute");
     }

@@ -27,11 +27,7 @@ tuff_status tuff_inquire_step(tuff_reader *reader, uint64_t step, tuff_step_info
     REQUIRE_STRUCT(info);
     tuff_step_info own = {0};
     tuff_status rc = reader_check_step(reader, step, false);
-    if (rc == TUFF_OK) {
-        pthread_mutex_lock(&reader->lock);
-        rc = reader->source->ops->describe_step(reader->source, step, &own);
-        pthread_mutex_unlock(&reader->lock);
-    }
+    ASK_FORMAT(reader, rc, NULL, reader->source->ops->describe_step(reader->source, step, &own));
     if (rc == TUFF_OK)
         STRUCT_OUT(info, &own);
     return reader_result(reader, NULL, NULL, step, rc);
@@ -44,11 +40,8 @@ tuff_status tuff_list_variables(tuff_reader *reader, uint64_t step, tuff_strings
     REQUIRE(reader);
     buffer texts = {0};
     tuff_status rc = reader_check_step(reader, step, true);
-    if (rc == TUFF_OK) {
-        pthread_mutex_lock(&reader->lock);
-        rc = reader->source->ops->list_variables(reader->source, step, &texts);
-        pthread_mutex_unlock(&reader->lock);
-    }
+    source *s = reader->source;
+    ASK_FORMAT(reader, rc, &texts, s->ops->list_variables(s, step, &texts));
     if (rc == TUFF_OK)
         rc = strings_sorted_from(&texts, names);
     buffer_free(&texts);
@@ -78,6 +71,16 @@ static tuff_status outline_from_tables(source *s, uint64_t step, tuff_outline_vi
     return rc;
 }
 
+static tuff_status outline(source *s, uint64_t step, tuff_outline_visitor visit, void *context)
+{
+    return (s->ops->outline ? s->ops->outline : outline_from_tables)(s, step, visit, context);
+}
+
+static void pass_over(void *context, const tuff_outline *variable)
+{
+    (void)context, (void)variable;
+}
+
 tuff_status tuff_outline_step(tuff_reader *reader, uint64_t step, tuff_outline_visitor visit,
                               void *context)
 {
@@ -85,9 +88,13 @@ tuff_status tuff_outline_step(tuff_reader *reader, uint64_t step, tuff_outline_v
     REQUIRE(visit);
     source *s = reader->source;
     tuff_status rc = reader_check_step(reader, step, false);
+    /* The caller must not see a variable twice, so a rehearsal fetches the metadata. */
+    tuff_status rehearsed = rc;
+    if (folder_is_far(&s->folder))
+        ASK_FORMAT(reader, rehearsed, NULL, outline(s, step, pass_over, NULL));
     if (rc == TUFF_OK) {
         pthread_mutex_lock(&reader->lock);
-        rc = (s->ops->outline ? s->ops->outline : outline_from_tables)(s, step, visit, context);
+        rc = outline(s, step, visit, context);
         pthread_mutex_unlock(&reader->lock);
     }
     return reader_result(reader, NULL, NULL, step, rc);
@@ -196,9 +203,9 @@ tuff_status tuff_read_counters(tuff_reader *reader, uint64_t step, tuff_counters
     buffer all = {0};
     tuff_status rc = reader_check_step(reader, step, true);
     if (rc == TUFF_OK) {
-        pthread_mutex_lock(&reader->lock);
-        rc = s->ops->load_counters ? s->ops->load_counters(s, step, &all) : TUFF_ERR_NOT_FOUND;
-        pthread_mutex_unlock(&reader->lock);
+        ASK_FORMAT(reader, rc, &all,
+                   s->ops->load_counters ? s->ops->load_counters(s, step, &all)
+                                         : TUFF_ERR_NOT_FOUND);
         if (rc == TUFF_ERR_NOT_FOUND)
             set_error("no counters were recorded");
     }

@@ -5,6 +5,7 @@
 
 #include "base/string_list.h"
 #include "base/text.h"
+#include "base/threads.h"
 #include "engine/memory_space.h"
 #include "engine/names.h"
 #include "engine/read/stream.h"
@@ -238,8 +239,8 @@ static void read_history(const reading *job, const tuff_request *request, tuff_t
     free(h.values);
 }
 
-static tuff_status read_steps(const reading *job, const tuff_request *request, uint8_t *out,
-                              uint64_t step_bytes)
+static tuff_status read_steps_in_turn(const reading *job, const tuff_request *request, uint8_t *out,
+                                      uint64_t step_bytes)
 {
     buffer done = {0}; /* a bool for each step from done_from on */
     tuff_status rc = TUFF_OK;
@@ -259,6 +260,35 @@ static tuff_status read_steps(const reading *job, const tuff_request *request, u
     }
     buffer_free(&done);
     return rc;
+}
+
+typedef struct step_range {
+    reading job;
+    const tuff_request *request;
+    uint8_t *out;
+    uint64_t step_bytes;
+} step_range;
+
+static tuff_status read_one_step(void *context, size_t index, int thread)
+{
+    const step_range *all = context;
+    tuff_request one = {.name = all->request->name, all->request->first_step + index, 1};
+    (void)thread;
+    return read_steps_in_turn(&all->job, &one,
+                              all->step_bytes ? all->out + index * all->step_bytes : all->out, 0);
+}
+
+/* Far steps wait for the server side by side. A memory space's callbacks need the caller's thread.
+ */
+static tuff_status read_steps(const reading *job, const tuff_request *request, uint8_t *out,
+                              uint64_t step_bytes)
+{
+    if (request->step_count < 2 || !folder_is_far(&job->reader->source->folder) ||
+        job->selection->memory_space)
+        return read_steps_in_turn(job, request, out, step_bytes);
+    step_range all = {*job, request, out, step_bytes};
+    all.job.threads = (int)divide_up((uint64_t)job->threads, request->step_count);
+    return parallel_for(request->step_count, job->threads, read_one_step, &all);
 }
 
 static tuff_status read_steps_through_buffer(reading job, const tuff_request *request,

@@ -6,7 +6,7 @@
 #include "base/checksum.h"
 #include "engine/names.h"
 
-enum { TABLE_CACHE_BYTES = 256 << 20 };
+enum { TABLE_CACHE_BYTES = 256 << 20, MOST_DEFERRED_READS = 16 };
 
 static void drop_user(open_table *t)
 {
@@ -87,15 +87,43 @@ tuff_status reader_check_step(const tuff_reader *r, uint64_t step, bool latest_a
     return fail(TUFF_ERR_NOT_FOUND, "no such step: the dataset has %" PRIu64, steps);
 }
 
+bool begin_turn(tuff_reader *r, turns *t, buffer *output)
+{
+    if (t->are_over)
+        return false;
+    if (t->taken++ && output)
+        output->size = 0;
+    pthread_mutex_lock(&r->lock);
+    if (folder_is_far(&r->source->folder) && t->taken <= MOST_DEFERRED_READS)
+        read_ahead_defer(&t->wanted);
+    return true;
+}
+
+void end_turn(tuff_reader *r, turns *t, tuff_status status)
+{
+    bool is_far = folder_is_far(&r->source->folder);
+    pthread_mutex_unlock(&r->lock);
+    t->are_over = status == TUFF_OK || !t->wanted.file;
+    if (!is_far)
+        return;
+    read_ahead_defer(NULL);
+    /* If that read fails, the format is to see it for itself, since it may know a way round. */
+    if (!read_ahead_catch_up(&t->wanted, !t->are_over))
+        t->taken = MOST_DEFERRED_READS;
+}
+
+static tuff_status use_table(tuff_reader *r, const char *name, uint64_t step, open_table **t)
+{
+    TRY(find_table(r, name, step, t));
+    (*t)->users++;
+    return TUFF_OK;
+}
+
 tuff_status reader_acquire(tuff_reader *r, const char *name, uint64_t step, open_table **t)
 {
     TRY(check_name(name));
-    TRY(reader_check_step(r, step, false));
-    pthread_mutex_lock(&r->lock);
-    tuff_status rc = find_table(r, name, step, t);
-    if (rc == TUFF_OK)
-        (*t)->users++;
-    pthread_mutex_unlock(&r->lock);
+    tuff_status rc = reader_check_step(r, step, false);
+    ASK_FORMAT(r, rc, NULL, use_table(r, name, step, t));
     return rc;
 }
 

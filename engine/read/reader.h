@@ -29,7 +29,7 @@ struct tuff_reader {
     uint64_t table_keys[CACHED_TABLES]; /* hashes of name and step */
     size_t hand;
     size_t table_bytes;
-    char path[]; /* as the caller gave it */
+    char path[]; /* as the caller gave it, less the secrets of a URL */
 };
 
 /* One that has no source yet. */
@@ -38,6 +38,23 @@ CHECKED tuff_status reader_new(const char *path, const settings *options, tuff_r
 CHECKED tuff_status reader_open(const io_ops *io, const tuff_comm *comm, const char *path,
                                 const char *options, tuff_reader **reader);
 CHECKED tuff_status reader_check_step(const tuff_reader *r, uint64_t step, bool latest_allowed);
+
+/* Unless `status` is a failure already, sets it by a call that needs the lock. A thread does not
+ * wait for far metadata with the lock: the call fails, the bytes are fetched, and it is made again.
+ * `output` is NULL, or the buffer that the call appends to. */
+#define ASK_FORMAT(reader, status, output, call)                                                   \
+    for (turns turns_ = {.are_over = (status) != TUFF_OK}; begin_turn(reader, &turns_, output);    \
+         end_turn(reader, &turns_, status))                                                        \
+    (status) = (call)
+
+typedef struct turns {
+    int taken;
+    bool are_over;
+    deferred_read wanted;
+} turns;
+
+bool begin_turn(tuff_reader *r, turns *t, buffer *output);
+void end_turn(tuff_reader *r, turns *t, tuff_status status);
 
 /* A table that stays valid until reader_release. */
 CHECKED tuff_status reader_acquire(tuff_reader *r, const char *name, uint64_t step, open_table **t);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/threads.h"
+#include "base/url.h"
 #include "engine/ranks/group.h"
 #include "engine/read/latest.h"
 #include "engine/read/reader.h"
@@ -100,6 +101,8 @@ tuff_status reader_new(const char *path, const settings *options, tuff_reader **
     if (!r)
         return out_of_memory();
     memcpy(r->path, path, strlen(path) + 1);
+    if (is_url(path))
+        hide_url_secrets(r->path);
     r->options = *options;
     pthread_mutex_init(&r->lock, NULL);
     return TUFF_OK;
@@ -110,7 +113,8 @@ static tuff_status prepare(const io_ops *io, const char *path, const char *optio
 {
     settings chosen;
     TRY(parse_dataset_options(path, options, FOR_READER, &chosen));
-    TRY(folder_init(in, io, path));
+    if (!is_url(path))
+        TRY(folder_init(in, io, path));
     TRY(reader_new(path, &chosen, &s->reader));
     location *l = &s->reader->location;
     tuff_status rc =
@@ -146,6 +150,10 @@ static tuff_status finish_opening(group *g, const sharing *s)
     tuff_status own = group_share(g, sizeof(uint64_t), &node);
     if (!r->options.threads)
         r->options.threads = (uint64_t)available_cores(node.size);
+    /* A thread that waits for a server needs no core. The ranks of a node share the requests. */
+    r->options.threads =
+        max_u64(r->options.threads,
+                divide_up((uint64_t)r->source->folder.io->in_flight, (uint64_t)node.size));
     return group_round(g, &(round_plan){.call = CALL_READER_OPEN},
                        own == TUFF_OK ? choose_view(s) : own);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/threads.h"
+#include "engine/read/plan.h"
 
 enum {
     JOB_BYTES = 256 << 10,   /* read at once, and still in cache when it is checked */
@@ -14,37 +15,6 @@ enum {
     SMALL_BLOCK_BYTES = 16 << 10, /* copying a larger one costs more than a read of its own */
     SKIPPED_BYTES = 1 << 10,      /* that one read may pass over between two blocks */
 };
-
-/* A tile, and a region that wants cells of it. */
-typedef struct demand {
-    uint64_t tile;
-    size_t region;
-} demand;
-
-/* Consecutive tiles of one block, with all the demands on them, so that each is read once. */
-typedef struct job {
-    size_t first_demand, demands;
-    uint64_t tiles, bytes;
-    uint8_t *direct; /* where they can be decoded straight to, or NULL */
-} job;
-
-/* Consecutive jobs for one thread. Several are small blocks that lie in one span. */
-typedef struct errand {
-    size_t first_job, jobs;
-    stored_span span;
-} errand;
-
-typedef struct worker {
-    buffer decoded, scratch, stored;
-} worker;
-
-typedef struct plan {
-    const transfer *transfer;
-    buffer demands, jobs, errands;
-    uint64_t work;
-    size_t region; /* being planned */
-    worker *workers;
-} plan;
 
 static void find_part(const transfer *t, const tiling *tiles, const demand *d, tile_part *part)
 {
@@ -89,16 +59,16 @@ static bool find_destinations(const transfer *t, const job *j, const demand *d, 
     return true;
 }
 
-static tuff_status run_job(const plan *p, const job *j, worker *own, const uint8_t *stored)
+static tuff_status run_job(const plan *p, const job *j, worker *own, stored_span read)
 {
     const transfer *t = p->transfer;
-    const demand *d = &ITEMS(demand, &p->demands)[j->first_demand];
-    size_t solid = region_at(t->regions, d->region).block;
+    const demand *d = first_demand(p, j);
+    size_t solid = solid_of(p, j);
     tiling tiles;
     source_tiling(t->source, t->table, solid, &tiles);
     prefetcher ahead[MOST_PREFETCHED_TILES];
-    tile_request request = {t->table,  solid,         &tiles, d->tile, j->tiles,
-                            j->direct, &own->scratch, NULL,   stored};
+    tile_request request = {t->table,  solid,         &tiles, d->tile,          j->tiles,
+                            j->direct, &own->scratch, NULL,   own->stored.data, read};
     if (!j->direct) {
         request.out = buffer_reset_aligned(&own->decoded, j->bytes);
         request.ahead = find_destinations(t, j, d, &tiles, ahead) ? ahead : NULL;
@@ -115,10 +85,9 @@ static tuff_status run_job(const plan *p, const job *j, worker *own, const uint8
 static stored_span span_of(const plan *p, const job *j)
 {
     const transfer *t = p->transfer;
-    size_t solid = region_at(t->regions, ITEMS(demand, &p->demands)[j->first_demand].region).block;
     if (!t->source->ops->find_span || j->bytes > SMALL_BLOCK_BYTES)
         return (stored_span){0};
-    stored_span span = t->source->ops->find_span(t->table, solid);
+    stored_span span = t->source->ops->find_span(t->table, solid_of(p, j));
     return span.size <= SMALL_BLOCK_BYTES ? span : (stored_span){0};
 }
 
@@ -129,34 +98,30 @@ static tuff_status run_errand(void *context, size_t index, int thread)
     const errand *e = &ITEMS(errand, &p->errands)[index];
     const job *first = ITEMS(job, &p->jobs) + e->first_job;
     worker *own = &p->workers[thread];
-    /* If that fails, reading them one by one tells which block is at fault. */
-    bool is_read = e->jobs > 1 &&
-                   t->source->ops->read_span(t->source, t->table, e->span, &own->stored) == TUFF_OK;
+    bool is_far = folder_is_far(&t->source->folder);
+    stored_span read = {0};
+    if (e->span.size && (e->jobs > 1 || is_far)) {
+        tuff_status rc = t->source->ops->read_span(t->source, t->table, e->span, &own->stored);
+        /* Reading them one by one tells which block is at fault, unless the server is. */
+        if (rc == TUFF_OK)
+            read = e->span;
+        else if (is_far && rc != TUFF_ERR_CORRUPT)
+            return rc;
+    }
     for (const job *j = first; j < first + e->jobs; j++)
-        TRY(run_job(p, j, own,
-                    is_read ? own->stored.data + (span_of(p, j).offset - e->span.offset) : NULL));
+        TRY(run_job(p, j, own, read));
     return TUFF_OK;
-}
-
-static bool extend_span(stored_span *span, stored_span next)
-{
-    uint64_t end = span->offset + span->size;
-    if (!span->size || !next.size || next.file != span->file || next.offset < end ||
-        next.offset - end > SKIPPED_BYTES)
-        return false;
-    span->size = next.offset + next.size - span->offset;
-    return true;
 }
 
 static tuff_status plan_errands(plan *p)
 {
     errand *last = NULL;
     uint64_t bytes = 0; /* that its jobs decode */
-    p->errands.size = 0;
     for (size_t i = 0; i < ITEM_COUNT(job, &p->jobs); i++) {
         const job *j = &ITEMS(job, &p->jobs)[i];
         stored_span span = span_of(p, j);
-        if (!last || bytes + last->span.size > JOB_BYTES || !extend_span(&last->span, span)) {
+        if (!last || bytes + last->span.size > JOB_BYTES ||
+            !extend_span(&last->span, span, SKIPPED_BYTES)) {
             last = buffer_extend(&p->errands, sizeof *last);
             if (!last)
                 return out_of_memory();
@@ -169,10 +134,19 @@ static tuff_status plan_errands(plan *p)
     return TUFF_OK;
 }
 
+static bool goes_by_runs(const source *s)
+{
+    return folder_is_far(&s->folder) && s->ops->find_run;
+}
+
 static tuff_status run_jobs(plan *p)
 {
-    TRY(plan_errands(p));
-    int threads = (int)min_u64((uint64_t)p->transfer->threads, 1 + p->work / WORK_A_THREAD);
+    const source *s = p->transfer->source;
+    int threads = p->transfer->threads;
+    if (!folder_is_far(&s->folder))
+        threads = (int)min_u64((uint64_t)threads, 1 + p->work / WORK_A_THREAD);
+    p->errands.size = 0;
+    TRY(goes_by_runs(s) ? plan_far_errands(p, &threads) : plan_errands(p));
     tuff_status rc = parallel_for(ITEM_COUNT(errand, &p->errands), threads, run_errand, p);
     p->jobs.size = p->work = 0;
     return rc;
@@ -181,7 +155,7 @@ static tuff_status run_jobs(plan *p)
 /* Whether the next job reads on where the last one ends, in the block and in memory. */
 static bool continues(const plan *p, const job *last, const job *next)
 {
-    const demand *d = &ITEMS(demand, &p->demands)[next->first_demand];
+    const demand *d = first_demand(p, next);
     return d[-1].tile + 1 == d->tile && last->bytes + next->bytes <= JOB_BYTES &&
            next->direct == (last->direct ? last->direct + last->bytes : NULL);
 }
@@ -191,7 +165,8 @@ static tuff_status plan_jobs(plan *p, size_t first, size_t solid, const tiling *
 {
     const transfer *t = p->transfer;
     const demand *demands = ITEMS(demand, &p->demands);
-    bool is_raw = solid_at(t->table, solid)->stored_bytes == solid_raw_bytes(t->table, solid);
+    bool is_raw = is_stored_raw(t->table, solid);
+    uint64_t run_end = goes_by_runs(t->source) ? 0 : UINT64_MAX;
     job *last = NULL;
     for (size_t i = first; i < ITEM_COUNT(demand, &p->demands); i++) {
         if (last && demands[i].tile == demands[i - 1].tile) {
@@ -205,7 +180,10 @@ static tuff_status plan_jobs(plan *p, size_t first, size_t solid, const tiling *
             box_cells(tiles->ndim, part.count) == part.cells &&
             view_is_dense(t->out, tiles->ndim, part.count))
             next.direct = view_at(t->out, tiles->ndim, part.low);
-        if (last && continues(p, last, &next)) {
+        bool starts_run = demands[i].tile >= run_end;
+        if (starts_run)
+            run_end = t->source->ops->find_run(t->table, solid, tiles, demands[i].tile).end;
+        if (last && !starts_run && continues(p, last, &next)) {
             *last = (job){last->first_demand, last->demands + 1, last->tiles + 1,
                           last->bytes + next.bytes, last->direct};
         } else {

@@ -1,7 +1,9 @@
 #include "io/location/location.h"
 
+#include "base/url.h"
 #include "io/archive/archive.h"
 #include "io/foreign_file.h"
+#include "io/location/by_url.h"
 
 static tuff_status enter_archive(location *l, const io_ops *below, const char *path,
                                  const char *inside, folder *in)
@@ -13,6 +15,8 @@ static tuff_status enter_archive(location *l, const io_ops *below, const char *p
 tuff_status location_open(location *l, const io_ops *local, const char *path, folder *in)
 {
     *l = (location){0};
+    if (is_url(path))
+        return open_by_url(l, path, in);
     TRY(folder_init(in, local, path));
     folder outer = *in;
     const char *inside = split_at_archive(local, outer.path);
@@ -28,6 +32,8 @@ tuff_status location_open_callers(location *l, const callers_file *archive, fold
 
 bool location_is_layered(const char *path)
 {
+    if (is_url(path))
+        return true;
     folder outer;
     return folder_init(&outer, &posix_io, path) == TUFF_OK &&
            split_at_archive(&posix_io, outer.path);

@@ -1,6 +1,7 @@
 #include "common/cli.h"
 
 #include "base/bytes.h"
+#include "base/url.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -48,6 +49,8 @@ __attribute__((format(printf, 1, 0))) static void report(const char *format, va_
     fflush(stdout); /* keeps the order when both streams go to one place */
     cli_output_ok();
     fprintf(stderr, "%s: ", program);
+    if (message)
+        hide_url_secrets(message);
     text_print(stderr, message ? message : "out of memory");
     fputc('\n', stderr);
     free(message);

@@ -1,5 +1,6 @@
 #include "common/staging.h"
 
+#include "base/url.h"
 #include "common/cli.h"
 #include "common/text.h"
 
@@ -21,6 +22,7 @@ tuff_status fail_errno(const char *action, const char *path)
 tuff_status check_absent(const char *path)
 {
     struct stat facts;
+    TRY(check_is_no_url(path));
     if (lstat(path, &facts) == 0)
         return fail(TUFF_ERR_EXISTS, "%s exists, and is left as it is", path);
     return errno == ENOENT && *path ? TUFF_OK : fail_errno("create", path);
@@ -69,6 +71,7 @@ tuff_status stage_begin(stage *s, const char *target, const char *command, const
     char *cut = text_of("%s", target);
     *s = (stage){.target = target, .parent = text_of("%s", dirname(cut))};
     free(cut);
+    TRY(check_is_no_url(target));
     s->directory = text_of("%s/.tuff-%s-XXXXXX", s->parent, command);
     if (!mkdtemp(s->directory))
         return fail_errno("write in", s->parent);

@@ -1,5 +1,6 @@
 #include "common/text.h"
 
+#include "base/url.h"
 #include "common/cli.h"
 
 #include <inttypes.h>
@@ -83,6 +84,15 @@ char *text_of(const char *format, ...)
     char *text = text_of_list(format, arguments);
     va_end(arguments);
     return text;
+}
+
+shown_path path_to_show(const char *path)
+{
+    shown_path shown;
+    snprintf(shown.text, sizeof shown.text, "%s", path);
+    if (is_url(path))
+        hide_url_secrets(shown.text);
+    return shown;
 }
 
 bool starts_with(const char *text, const char *prefix)

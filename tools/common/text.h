@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -25,6 +26,13 @@ size_t text_print_bytes(FILE *out, const char *text, size_t size);
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *text_of(const char *format, ...);
 __attribute__((format(printf, 1, 0), returns_nonnull)) char *text_of_list(const char *format,
                                                                           va_list arguments);
+typedef struct shown_path {
+    char text[PATH_MAX + 1];
+} shown_path;
+
+/* For a report: the path as it is, or a URL less its password and its query. */
+shown_path path_to_show(const char *path);
+
 bool starts_with(const char *text, const char *prefix);
 
 /* The result of printf, for a short text that is needed only within a statement. */

@@ -52,7 +52,7 @@ static void print_only_in(difference *d, const char *name, const side *where)
     if (!compare_begin_line(&d->rules, name))
         return;
     fputs("only in ", stdout);
-    text_print(stdout, where->path);
+    text_print(stdout, path_to_show(where->path).text);
     putchar('\n');
 }
 
@@ -180,8 +180,8 @@ static void note_pairing(const difference *d)
     const side *a = &d->sides[0], *b = &d->sides[1];
     if (!d->rules.quiet && !have_same_numbers(a->input, b->input))
         cli_message("note: the steps %s of %s are compared with the steps %s of %s",
-                    input_steps_text(a->input).text, a->path, input_steps_text(b->input).text,
-                    b->path);
+                    input_steps_text(a->input).text, path_to_show(a->path).text,
+                    input_steps_text(b->input).text, path_to_show(b->path).text);
 }
 
 /* Deleted steps make numbers count. But a copy has lost its numbers, so one with as many steps and

@@ -29,7 +29,7 @@ static void diff_trait(difference *d, const char *label, const side *where, cons
                compare_begin_line(&d->rules, label)) {
         text_print(stdout, ours->text);
         fputs(theirs ? " vs " : " only in ", stdout);
-        text_print(stdout, theirs ? theirs->text : where->path);
+        text_print(stdout, theirs ? theirs->text : path_to_show(where->path).text);
         putchar('\n');
     }
 }

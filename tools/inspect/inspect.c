@@ -2,6 +2,7 @@
 #include "common/cli.h"
 #include "common/commands.h"
 #include "common/text.h"
+#include "format/native/records/listing.h"
 #include "format/native/write/lock.h"
 #include "inspect/mapped_files.h"
 #include "inspect/plain_files.h"
@@ -214,7 +215,7 @@ static tuff_status inspect_dataset(inspection *in, const char *path)
 {
     buffer names = {0}, files = {0};
     TRY(enter_folder(in, path));
-    tuff_status rc = folder_list(&in->folder, &names);
+    tuff_status rc = list_own_files(&in->folder, &names);
     for (cursor c = cursor_over(names.data, names.size); rc == TUFF_OK && c.left;) {
         file_id id = identify(take_string(&c));
         if (id.role != ROLE_FOREIGN)

@@ -2,6 +2,7 @@
 #include "common/cli.h"
 #include "common/commands.h"
 #include "common/steps.h"
+#include "common/text.h"
 #include "journal/marker.h"
 #include "profile/outputs.h"
 
@@ -35,7 +36,8 @@ typedef struct request {
 
 static int print_profile(tuff_reader *reader, const request *asked, uint64_t step)
 {
-    report *r = report_gather(reader, asked->path, step);
+    shown_path shown = path_to_show(asked->path);
+    report *r = report_gather(reader, shown.text, step);
     int status = r->damaged.numbers ? CLI_FAILED : CLI_OK;
     if (r->all.counted)
         asked->print(r);

@@ -258,7 +258,7 @@ static void write_status(const condition *c, const char *error, const standstill
 static void print_dataset(const char *path, const condition *c)
 {
     const tuff_dataset_info *d = &c->dataset;
-    text_print(stdout, path);
+    text_print(stdout, path_to_show(path).text);
     if (!c->exists) {
         puts(": no dataset has been created");
         return;

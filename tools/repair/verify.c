@@ -3,6 +3,7 @@
 #include "common/cli.h"
 #include "common/commands.h"
 #include "common/environment.h"
+#include "common/text.h"
 #include "repair/verify_report.h"
 
 enum { OPTION_JSON = CLI_LONG_ONLY, OPTION_ALL, OPTION_STEP };
@@ -49,7 +50,7 @@ int verify_main(int argc, char **argv)
     if (report.json)
         json_object(&json, NULL, JSON_LINES);
     verify_report_check(&report, path, one_step ? &step : NULL);
-    soundness outcome = verify_report_finish(&report, path);
+    soundness outcome = verify_report_finish(&report, path_to_show(path).text);
     if (json.depth)
         json_end(&json);
     return (int)outcome;

@@ -2,6 +2,7 @@
 
 #include "common/cli.h"
 #include "format/native/records/directory.h"
+#include "format/native/records/listing.h"
 #include "io/location/location.h"
 
 #include <stdlib.h>
@@ -141,7 +142,7 @@ static void read_file(reading *r, trace_name which)
 static tuff_status list_files(reading *r, buffer *found)
 {
     buffer names = {0};
-    tuff_status rc = folder_list(&r->folder, &names);
+    tuff_status rc = list_own_files(&r->folder, &names);
     for (cursor c = cursor_over(names.data, names.size); rc == TUFF_OK && c.left;) {
         trace_name name;
         if (parse_file_name(take_string(&c), &name.generation, &name.rank) == ROLE_TRACE)

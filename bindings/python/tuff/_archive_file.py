@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 from ._errors import IO
 from ._library import ByteReader, lib
+from ._url import discreet
 
 # Readers of one file object share its position. A fork may copy a lock while it is held.
 _locks: weakref.WeakValueDictionary[tuple[int, int], Any] = weakref.WeakValueDictionary()
@@ -23,9 +24,10 @@ def is_file(source: object) -> bool:
 
 def name_of(source: str | BinaryIO) -> str:
     """For messages. A file object's URL is left out, since it may hold a secret."""
-    name = source if isinstance(source, str) else getattr(source, "name", None)
-    is_safe = isinstance(name, str) and (name is source or "://" not in name)
-    return str(name) if is_safe else f"<{type(source).__name__}>"
+    if isinstance(source, str):
+        return discreet(source)
+    name = getattr(source, "name", None)
+    return name if isinstance(name, str) and "://" not in name else f"<{type(source).__name__}>"
 
 
 class ArchiveFile:

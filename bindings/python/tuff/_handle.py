@@ -14,6 +14,7 @@ from ._archive_file import ArchiveFile, name_of
 from ._errors import NOT_FOUND, DeletedError, StaleError, check
 from ._library import LATEST, DatasetInfo, decode, encode, lib
 from ._mpi import Transport
+from ._url import is_url
 
 if TYPE_CHECKING:
     from mpi4py import MPI
@@ -50,7 +51,8 @@ class Handle:
     def __init__(self, path: str | BinaryIO, options: bytes, dataset_id: int | None = None) -> None:
         self._file = None if isinstance(path, str) else path
         self._archive: ArchiveFile | None = None
-        self.path = os.path.realpath(path) if isinstance(path, str) else name_of(path)
+        is_local = isinstance(path, str) and not is_url(path)
+        self.path = os.path.realpath(name_of(path)) if is_local else name_of(path)
         self.options = options
         self.closed = False
         self._id = dataset_id

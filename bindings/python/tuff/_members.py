@@ -10,6 +10,8 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Union
 
+from ._url import discreet
+
 Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
 Paths = Union[Path, Iterable[Path]]
 
@@ -35,7 +37,7 @@ def is_series(paths: object) -> bool:
 def anchored(paths: Paths) -> list[str]:
     """As a list that means the same in any working directory."""
     listed = [paths] if isinstance(paths, (str, bytes, os.PathLike)) else paths
-    texts = [os.fsdecode(path) for path in listed]
+    texts = [discreet(os.fsdecode(path)) for path in listed]
     if not texts:
         raise ValueError("the list of datasets is empty")
     return [t if _URL.match(t) or os.path.isabs(t) else os.path.join(os.getcwd(), t) for t in texts]

@@ -51,7 +51,7 @@ def _survey(
         except (LookupError, OSError):
             if reader._info().kept_steps == kept:
                 raise
-    raise StaleError(f"{path}: its writer deletes steps faster than they can be opened")
+    raise StaleError(f"{reader.path}: its writer deletes steps faster than they can be opened")
 
 
 def _open(

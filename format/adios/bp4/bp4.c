@@ -207,8 +207,24 @@ static tuff_kind first_kind(entry e, int release)
     return 0;
 }
 
+/* Their numbers have no gaps, so this doubles a guess and then halves the doubt. */
+static tuff_status count_unlisted_subfiles(bp_dataset *d)
+{
+    uint64_t least = 0, above = UINT32_MAX;
+    while (least + 1 < above) {
+        uint64_t guess = min_u64(2 * least + 1, (least + above) / 2);
+        bool has;
+        TRY(folder_has(&d->source.folder, bp_subfile_name(guess - 1).text, &has));
+        *(has ? &least : &above) = guess;
+    }
+    d->subfiles = least;
+    return TUFF_OK;
+}
+
 static tuff_status count_subfiles(bp_dataset *d)
 {
+    if (!d->source.folder.io->list)
+        return count_unlisted_subfiles(d);
     buffer names = {0};
     tuff_status rc = folder_list(&d->source.folder, &names);
     for (cursor c = cursor_over(names.data, names.size); rc == TUFF_OK && c.left;)

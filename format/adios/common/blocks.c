@@ -187,6 +187,37 @@ void bp_tile_shape(const table *t, size_t solid, uint64_t *tile)
                     tile);
 }
 
+stored_run bp_find_run(const table *t, size_t solid, const tiling *tiles, uint64_t tile)
+{
+    const bp_payload *p = payload_of(t, solid);
+    bool is_plain = !p->compressed && !solid_at(t, solid)->lacks_cells && p->offset <= INT64_MAX;
+    (void)tile;
+    return (stored_run){0, tiles->tiles, {p->subfile, p->offset, is_plain ? p->size : 0}};
+}
+
+/* Where the request's cells would be if the block were not compressed. */
+static stored_span raw_span(const tile_request *request, uint64_t block_offset)
+{
+    size_t size = type_size(request->table->def.type);
+    uint64_t first = tiling_cells_before(request->tiling, request->first);
+    uint64_t end = tiling_cells_before(request->tiling, request->first + request->count);
+    return (stored_span){payload_of(request->table, request->solid)->subfile,
+                         block_offset + first * size, (end - first) * size};
+}
+
+tuff_status bp_find_tiles(source *s, const tile_request *request, stored_span *span)
+{
+    (void)s;
+    *span = raw_span(request, payload_of(request->table, request->solid)->offset);
+    return TUFF_OK;
+}
+
+tuff_status bp_read_span(source *s, const table *t, stored_span span, buffer *to)
+{
+    (void)t;
+    return file_cache_load(&s->files, bp_subfile_name(span.file).text, span.offset, span.size, to);
+}
+
 tuff_status bp_decode(file_cache *files, block_cache *cache, const tile_request *request)
 {
     const table *t = request->table;
@@ -195,19 +226,20 @@ tuff_status bp_decode(file_cache *files, block_cache *cache, const tile_request 
                         solid_raw_bytes(t, request->solid), NULL},
                        solid_at(t, request->solid)->operator_name,
                        files};
-    uint64_t first = tiling_cells_before(request->tiling, request->first);
-    uint64_t cells = tiling_cells_before(request->tiling, request->first + request->count) - first;
-    size_t size = type_size(t->def.type);
+    stored_span span = raw_span(request, block.payload.compressed ? 0 : block.payload.offset);
+    const uint8_t *stored = request_bytes(request, span.offset, span.size);
     if (solid_at(t, request->solid)->lacks_cells)
         return fail(TUFF_ERR_UNSUPPORTED,
                     "it is a derived variable, of which ADIOS2 stored statistics only");
     if (block.payload.offset > INT64_MAX)
         return fail(TUFF_ERR_CORRUPT, "its data lie past the end of any file");
     if (block.payload.compressed)
-        TRY(block_cache_read(cache, &block, first * size, request->out, cells * size));
+        TRY(block_cache_read(cache, &block, span.offset, request->out, span.size));
+    else if (stored)
+        memcpy(request->out, stored, span.size);
     else
-        TRY(file_cache_read(files, bp_subfile_name(block.payload.subfile).text,
-                            block.payload.offset + first * size, request->out, cells * size));
-    tidy_elements(t->def.type, request->out, cells);
+        TRY(file_cache_read(files, bp_subfile_name(span.file).text, span.offset, request->out,
+                            span.size));
+    tidy_elements(t->def.type, request->out, span.size / type_size(t->def.type));
     return TUFF_OK;
 }

@@ -37,6 +37,9 @@ CHECKED tuff_status bp_finish_table(bp_builder *b);
 
 CHECKED tuff_status bp_list_needs(const table *t, uint64_t step, map *needs);
 void bp_tile_shape(const table *t, size_t solid, uint64_t *tile);
+stored_run bp_find_run(const table *t, size_t solid, const tiling *tiles, uint64_t tile);
+CHECKED tuff_status bp_find_tiles(source *s, const tile_request *request, stored_span *span);
+CHECKED tuff_status bp_read_span(source *s, const table *t, stored_span span, buffer *to);
 CHECKED tuff_status bp_decode(file_cache *files, block_cache *cache, const tile_request *request);
 
 #endif

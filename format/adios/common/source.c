@@ -252,5 +252,8 @@ const source_ops bp_format = {
     .load_attribute = load_attribute,
     .tile_shape = bp_tile_shape,
     .decode = decode,
+    .read_span = bp_read_span,
+    .find_run = bp_find_run,
+    .find_tiles = bp_find_tiles,
     .list_needs = list_needs,
 };

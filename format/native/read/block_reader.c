@@ -147,6 +147,18 @@ stored_span native_find_span(const table *t, size_t solid)
     return (stored_span){record->subfile, p->offset, record->tiled ? 0 : p->bytes};
 }
 
+stored_run native_find_run(const table *t, size_t solid, const tiling *tiles, uint64_t tile)
+{
+    const stored_blocks *blocks = t->detail;
+    const block_record *record = record_of(t, solid);
+    const piece *p = &ITEMS(piece, &blocks->lists.pieces)[piece_of(t, solid, tile)];
+    uint64_t table_size = record->tiled ? p->tiles * tile_entry_size(t->def.type) : 0;
+    (void)tiles;
+    return (stored_run){p->first_tile,
+                        p->first_tile + p->tiles,
+                        {record->subfile, p->offset, p->bytes + table_size}};
+}
+
 tuff_status native_read_span(source *s, const table *t, stored_span span, buffer *to)
 {
     const stored_blocks *blocks = t->detail;
@@ -163,21 +175,33 @@ typedef struct tile_read {
     uint8_t *out;
 } tile_read;
 
+/* They last until the scratch is used again. */
+static tuff_status load_bytes(const tile_read *r, uint64_t offset, uint64_t size,
+                              const uint8_t **bytes)
+{
+    *bytes = request_bytes(r->request, offset, size);
+    if (*bytes)
+        return TUFF_OK;
+    TRY(file_cache_load(&r->source->files, r->subfile.text, offset, size, r->request->scratch));
+    *bytes = r->request->scratch->data;
+    return TUFF_OK;
+}
+
 static tuff_status read_tile_table(const tile_read *r, const piece *p, stored_tile **tiles)
 {
-    buffer *bytes = r->request->scratch;
-    size_t entry_size = tile_entry_size(r->type);
+    const uint8_t *bytes;
+    size_t entry_size = tile_entry_size(r->type), size = p->tiles * entry_size;
     uint64_t offset = p->offset, end = p->offset + p->bytes;
-    TRY(file_cache_load(&r->source->files, r->subfile.text, end, p->tiles * entry_size, bytes));
-    if (checksum(bytes->data, bytes->size) != p->checksum)
+    TRY(load_bytes(r, end, size, &bytes));
+    if (checksum(bytes, size) != p->checksum)
         return fail(TUFF_ERR_CORRUPT, "%s: the tile table at byte %" PRIu64 " fails its checksum",
                     r->subfile.text, end);
-    *tiles = malloc(p->tiles * sizeof **tiles + bytes->size);
+    *tiles = malloc(p->tiles * sizeof **tiles + size);
     if (!*tiles)
         return out_of_memory();
-    memcpy(*tiles + p->tiles, bytes->data, bytes->size);
+    memcpy(*tiles + p->tiles, bytes, size);
     for (uint64_t i = 0; i < p->tiles; i++) {
-        tile_entry entry = decode_tile_entry(bytes->data + i * entry_size, r->type);
+        tile_entry entry = decode_tile_entry(bytes + i * entry_size, r->type);
         (*tiles)[i] = (stored_tile){offset, entry.checksum, entry.size, entry.codec};
         offset += entry.size;
     }
@@ -226,15 +250,11 @@ static tuff_status read_tiles(tile_read *r, const stored_tile *tiles, uint64_t f
             tiles[i].codec == CODEC_NONE && tiles[i].size == form_of(r, first + i, count).bytes;
         bytes += tiles[i].size;
     }
-    file_cache *files = &r->source->files;
-    const uint8_t *stored = r->request->stored;
-    if (!stored && all_raw) {
-        TRY(file_cache_read(files, r->subfile.text, tiles->offset, r->out, bytes));
-        stored = r->out;
-    } else if (!stored) {
-        TRY(file_cache_load(files, r->subfile.text, tiles->offset, bytes, r->request->scratch));
-        stored = r->request->scratch->data;
-    }
+    const uint8_t *stored = r->out;
+    if (all_raw && !request_bytes(r->request, tiles->offset, bytes))
+        TRY(file_cache_read(&r->source->files, r->subfile.text, tiles->offset, r->out, bytes));
+    else
+        TRY(load_bytes(r, tiles->offset, bytes, &stored));
     for (uint64_t i = 0; i < n; i++) {
         tile_form form = form_of(r, first + i, count);
         tuff_status rc = r->source->verify && checksum(stored, tiles[i].size) != tiles[i].checksum
@@ -275,6 +295,22 @@ tuff_status native_decode(source *s, const tile_request *request)
         n = min_u64(end, p->first_tile + p->tiles) - tile;
         TRY(read_tiles(&r, tiles + (tile - p->first_tile), tile, n));
     }
+    return TUFF_OK;
+}
+
+tuff_status native_find_tiles(source *s, const tile_request *request, stored_span *span)
+{
+    *span = native_find_span(request->table, request->solid);
+    if (span->size)
+        return TUFF_OK;
+    tile_read r = start_read(s, request);
+    const piece *p;
+    stored_tile *tiles;
+    TRY(find_piece(&r, request->first, &p, &tiles));
+    const stored_tile *first = tiles + (request->first - p->first_tile);
+    const stored_tile *last = first + request->count - 1;
+    span->offset = first->offset;
+    span->size = last->offset + last->size - first->offset;
     return TUFF_OK;
 }
 

@@ -17,6 +17,8 @@ void native_tile_shape(const table *t, size_t solid, uint64_t *tile);
 shared_tiles native_find_shared(const table *t, size_t solid, uint64_t tile);
 stored_span native_find_span(const table *t, size_t solid);
 CHECKED tuff_status native_read_span(source *s, const table *t, stored_span span, buffer *to);
+stored_run native_find_run(const table *t, size_t solid, const tiling *tiles, uint64_t tile);
+CHECKED tuff_status native_find_tiles(source *s, const tile_request *request, stored_span *span);
 CHECKED tuff_status native_decode(source *s, const tile_request *request);
 CHECKED tuff_status native_tile_range(source *s, const tile_request *request, value_range *range);
 

@@ -162,8 +162,9 @@ tuff_status dataset_record(dataset *d, uint64_t step, commit_record *record)
     tuff_status rc = take_from_run(d, step)
                          ? TUFF_OK
                          : index_read_record(&d->index, &d->state, step, &d->recent);
-    if (rc == TUFF_ERR_IO) {
-        /* A rolling writer replaces the index, and on NFS the old one's descriptor then fails. */
+    if (rc == TUFF_ERR_IO || (rc == TUFF_ERR_CORRUPT && folder_is_far(&d->source.folder))) {
+        /* A rolling writer replaces the index. On NFS the old one's descriptor then fails, and a
+         * server sends bytes of the new one. */
         TRY(dataset_refresh(&d->source, false));
         rc = step_set_has(&d->state.held, step)
                  ? index_read_record(&d->index, &d->state, step, &d->recent)

@@ -41,8 +41,13 @@ tuff_status index_read_record(const file *index, const index_state *state, uint6
 /* Why there is no valid header. */
 static tuff_status explain(const folder *f, bool index_exists)
 {
-    survey found;
-    TRY(survey_folder(f, &found));
+    survey found = {.occupant = OCCUPANT_DATASET};
+    if (!f->io->list && !index_exists) {
+        add_error_context("no such dataset");
+        return TUFF_ERR_NOT_FOUND;
+    }
+    if (f->io->list)
+        TRY(survey_folder(f, &found));
     if (found.occupant == OCCUPANT_NONE || found.occupant == OCCUPANT_FOREIGN)
         return TUFF_ERR_NOT_FOUND;
     if (found.occupant == OCCUPANT_REMAINS)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "format/native/records/index.h"
+#include "format/native/records/listing.h"
 
 enum { ENTRIES_AT_ONCE = 32 };
 
@@ -44,7 +45,7 @@ static int by_generation(const void *a, const void *b)
 static tuff_status list_files(const folder *in, uint32_t last_generation, buffer *files)
 {
     buffer names = {0};
-    tuff_status rc = folder_list(in, &names);
+    tuff_status rc = list_own_files(in, &names);
     for (cursor c = cursor_over(names.data, names.size); rc == TUFF_OK && c.left;) {
         found_file f;
         f.role = parse_file_name(take_string(&c), &f.generation, &f.number);
