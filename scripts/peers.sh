@@ -6,6 +6,8 @@ adios2_version=2.12.1
 adios2_blosc_version=2.11.0 # the package of 2.12.1 has no Blosc operator
 warpx_version=26.10
 pysz_version=1.1.0
+# shellcheck disable=SC2034
+zarr_packages=(zarr==3.1.6 fsspec==2026.9.0 aiohttp==3.14.5)
 
 # Prints where a version of ADIOS2 is installed, or nothing.
 peer_prefix() {
@@ -65,6 +67,15 @@ need_pinned() {
     rm -rf "$prefix"
     conda_create "$prefix" "${@:2}" || die "$2 and its peers could not be installed"
     echo "${*:2}" >"$prefix/pins"
+}
+
+# The servers that URLs are tested against. Debian's nginx would start a service.
+need_servers() {
+    if [[ -z $(find_conda) ]]; then
+        echo "run: without micromamba, mamba or conda, the tests with nginx and S3 are skipped" >&2
+    else
+        need_pinned servers seaweedfs=4.18 nginx=1.31
+    fi
 }
 
 # The programs that `./run interop` holds tuff against.

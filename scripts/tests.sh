@@ -37,7 +37,8 @@ run_sanitized_tests() {
 # would see no code in them that it does not see elsewhere.
 unsanitized=(bench install fortran_install scripts_checks frozen_interface frozen_help golden_reader
     example_restart scale_costs replay_proxy faults_crashes_async faults_races_async restart_async
-    restart_kill_async profile_costs 'zero_blocks_(blosc|zfp|lorenzo)_mpi' ranks_mpi_contiguous_nodes)
+    restart_kill_async profile_costs 'zero_blocks_(blosc|zfp|lorenzo)_mpi' ranks_mpi_contiguous_nodes
+    remote_nginx remote_s3)
 
 # test_memory [CTEST OPTIONS]
 test_memory() {

@@ -1,10 +1,15 @@
 """Datasets that were not written through HDF5, and damage."""
 
 import os
+import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
 from harness import HERE, TOOLS, Case, dump, h5py, run, tuff
+
+sys.path.append(str(HERE.parent / "remote"))
+import servers
 
 GOLDEN, BP = HERE.parent / "golden" / "v1", HERE.parent / "bp" / "data"
 SAMPLES = [
@@ -61,6 +66,18 @@ class Reading(Case):
         with h5py.File(self.folder / "back.h5", "r+") as file:
             file["group/x"][0, 0] = 7
             self.assertEqual(file["group/x"][0].tolist(), [7, 1, 2])
+
+    def test_urls(self):
+        with h5py.File(self.path, "w") as file:
+            file.create_dataset("group/x", data=np.arange(30.0)).attrs["unit"] = "m"
+        shutil.copytree(SAMPLES[-1], self.folder / "run.bp")
+        tuff("pack", f"{self.path}.tuff", self.folder / "file.zip")
+        servers.forget_surroundings()
+        server = self.enterContext(servers.Faulty(self.folder))
+        for name in ("file.h5.tuff", "file.zip", "run.bp"):
+            self.assertEqual(contents(f"{server.url}/{name}"), contents(self.folder / name))
+        with self.assertRaisesRegex(OSError, "URL"):
+            h5py.File(f"{server.url}/file.zip", "r+")
 
     def test_what_is_left_out_is_named(self):
         said = run(TOOLS / "h5ls", "-r", BP / "struct_v2121_bp5.bp")

@@ -1,5 +1,6 @@
 """What test_mpi.py runs on several ranks: ranks.py SCENARIO..."""
 
+import os
 import sys
 import warnings
 from pathlib import Path
@@ -8,7 +9,7 @@ from unittest import mock
 import numpy as np
 import pytest
 from mpi4py import MPI
-from support import INTEGERS, assert_same, extremes
+from support import GRID, INTEGERS, assert_same, extremes
 
 import tuff
 
@@ -139,6 +140,14 @@ def a_missing_rank_is_a_timeout():
     with warnings.catch_warnings(record=True) as caught:
         del f
     assert len(caught) == (comm.rank == 1)
+
+
+def read_rows_by_url():
+    with tuff.open(os.environ["URL"], comm=comm) as f:
+        for n in (2, 0):
+            assert_same(f.step(n, comm=comm)["E/x"][comm.rank], GRID[comm.rank] + 100 * n)
+    with pytest.raises(FileNotFoundError, match="404"):
+        tuff.open(os.environ["URL"].replace("/a.", "/b."), comm=comm)
 
 
 for scenario in sys.argv[1:]:
