@@ -54,6 +54,19 @@ def test_python_xarray_and_ranks(server, run_path, name):
     assert all(exchange.path.endswith("?key=hidden") for exchange in server.log)
 
 
+def test_a_list_of_urls_is_a_series(server):
+    shutil.copytree(ROOT / "examples/data/wakefield/full", "full")
+    urls = [f"{server.url}/full/openpmd_{n:06}.bp5?key=hidden{-n}" for n in (240, 0, 120)]
+    how = {"engine": "tuff", "openpmd": True}
+    far = xr.open_dataset(urls, **how)
+    xr.testing.assert_identical(pickle.loads(pickle.dumps(far)), xr.open_dataset("full", **how))
+    assert tuff.open(urls).step(1).attrs["/data/120/time"] == far.time[1]
+    for paths in (urls, urls[0]):
+        with pytest.raises(KeyError, match="no iteration 7") as missing:
+            xr.open_dataset(paths, iteration=7, **how)
+        assert "hidden" not in str(missing.value) + repr(tuff.open(paths))
+
+
 @pytest.mark.parametrize("options", ["", "operator=blosc", "incremental=on"])
 def test_selections_of_many_blocks(server, options):
     cells, rng = noise(2, 90, 80, 70), np.random.default_rng(1)

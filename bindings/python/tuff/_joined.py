@@ -203,9 +203,8 @@ class JoinedReader(Reader):
         self, paths: Paths, options: Options = None, comm: MPI.Intracomm | None = None
     ) -> None:
         self._given = anchored(paths)
-        self.path = f"{self._given[0]}" + f" and {len(self._given) - 1} more" * (
-            len(self._given) > 1
-        )
+        first, *others = self._given
+        self.path = f"{first} and {len(others)} more" if others else f"{first}"
         self._members = _Members(self.path, _from_root(comm, lambda: expand(self._given)), options)
         self._handle = self._members  # type: ignore[assignment]
         _from_root(comm, lambda: next(self._members.walk()).end)  # which checks the options
