@@ -70,12 +70,32 @@ class Packing(Case):
         self.assertEqual(done.returncode, 2)
         self.assertIn(b"is a terminal", os.read(ours, 999))
 
+    def test_a_terminal_shows_progress(self):
+        self.call(JOB, "run.tuff", "sync=none", "60")
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        packer = self.start(TUFF, "pack", "run.tuff", "-", stderr=theirs)
+        os.close(theirs)
+        packer.stdout.read(1)
+        time.sleep(0.6)  # a quick job shows nothing
+        packer.communicate()
+        self.assertRegex(os.read(ours, 999), rb"packing: .* of .*%")
+
+    def test_a_link_is_written_where_it_leads(self):
+        os.symlink("run.zip", "link.zip")
+        self.refused(f"pack {self.copy()} link.zip", "exists")
+        Path("run.zip").touch()
+        self.tuff("pack", "--force", "run.tuff", "link.zip")
+        self.assertTrue(os.path.islink("link.zip"))
+        self.assert_reads_alike("run.zip", "run.tuff")
+
     def test_nothing_is_overwritten_unasked(self):
         self.tuff("pack", self.copy(), "run.zip")
         before = files_in("run.tuff"), Path("run.zip").read_bytes()
         self.refused("pack run.tuff run.zip", "--force")
         self.refused("pack -f run.tuff run.tuff/index", "lie in it")
         self.refused("pack -f run.tuff .", "is a directory")
+        self.refused("pack run.tuff new/", "give that of the archive", status=2)
         self.refused("pack -f run.zip run.zip", "run.zip")
         self.refused("pack run.zip again.zip", "not an archive")
         self.refused("pack -f missing run.zip", "missing")

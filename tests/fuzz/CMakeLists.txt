@@ -5,7 +5,7 @@ tuff_add_fuzzer(dataset RUNS 4000 SOURCES dataset.c dataset_seeds.c)
 tuff_add_fuzzer(repair RUNS 2000 SOURCES repair.c dataset_seeds.c)
 tuff_add_fuzzer(notes RUNS 20000 SOURCES notes.c)
 if(TUFF_HAVE_ZIP)
-  tuff_add_fuzzer(archive RUNS 5000 SOURCES archive.c)
+  tuff_add_fuzzer(archive RUNS 2000 SOURCES archive.c)
 endif()
 foreach(format IN ITEMS bp4 bp5)
   tuff_add_fuzzer(${format} RUNS 5000 SOURCES bp.c

@@ -42,7 +42,7 @@ typedef struct member {
 typedef struct packing {
     const char *in, *out;
     bool force;
-    char directory[PATH_MAX];
+    char directory[PATH_MAX], real_out[PATH_MAX];
     source *live;
     snapshot snapshot;
     source *held;
@@ -155,7 +155,8 @@ static tuff_status write_to(packing *p, int fd, const char *name)
 static tuff_status write_staged(packing *p, stage *staged)
 {
     defer_signals();
-    TRY(stage_begin(staged, p->out, "pack", ".zip"));
+    const char *target = realpath(p->out, p->real_out) ? p->real_out : p->out; /* past any link */
+    TRY(stage_begin(staged, target, "pack", ".zip"));
     TRY(write_to(p, open(staged->output, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), p->out));
     TRY(stage_sync(staged));
     TRY(check_interruption());
@@ -174,6 +175,8 @@ static tuff_status pack(packing *p, stage *staged)
     if (exists && !to_device && (!p->force || S_ISDIR(found.st_mode)))
         return fail(TUFF_ERR_EXISTS, "%s exists%s", p->out,
                     S_ISDIR(found.st_mode) ? ", and is a directory" : "; --force overwrites it");
+    if (!to_stdout && !exists)
+        TRY(check_absent(p->out)); /* a link that leads nowhere, say */
     TRY(take_snapshot(p));
     if (to_stdout)
         return write_to(p, dup(STDOUT_FILENO), "standard output");
@@ -203,6 +206,8 @@ int main(int argc, char **argv)
     char **paths = argument_operands(argc, argv, 2, "a dataset and an archive");
     p.in = paths[0];
     p.out = paths[1];
+    if (*p.out && p.out[strlen(p.out) - 1] == '/')
+        cli_usage_error("%s is a directory's name; give that of the archive", p.out);
 
     tuff_status rc = pack(&p, &staged);
     stage_end(&staged);
