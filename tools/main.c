@@ -73,13 +73,15 @@ static size_t edit_distance(const char *typed, const char *name)
 static const subcommand *find_subcommand(const char *typed)
 {
     const char *nearest = NULL;
-    size_t least = 3;
+    double least = 3;
     for (size_t i = 0; i < SUBCOMMAND_COUNT; i++) {
         const char *name = subcommands[i].name;
         if (strcmp(typed, name) == 0)
             return &subcommands[i];
         bool abbreviates = *typed && strncmp(typed, name, strlen(typed)) == 0;
-        size_t distance = abbreviates ? 1 : edit_distance(typed, name);
+        /* Of two that are as near, as pack and unpack can be, one of the same length wins. */
+        double distance = (double)(abbreviates ? 1 : edit_distance(typed, name)) +
+                          (strlen(typed) == strlen(name) ? 0 : 0.5);
         if (distance < least) {
             least = distance;
             nearest = name;
