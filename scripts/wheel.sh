@@ -20,22 +20,34 @@ need_wheel_tools() {
         --only-binary :all: blosc2==4.18.0
 }
 
+# libzip and libarchive bring a libcrypto. In a command its symbols would come before those of the
+# system's, and the system's libcurl would then run TLS on a mixture of two releases of OpenSSL.
+hide_libcrypto() {
+    local libraries=$1 names=$2
+    nm --dynamic --defined-only --without-symbol-versions "$libraries"/libcrypto-* |
+        awk '$2 != "A" { print $3, "tuff_" $3 }' >"$names"
+    patchelf --rename-dynamic-symbols "$names" "$libraries"/lib{crypto,zip,archive}-*
+}
+
 # Leaves the wheel in dist/.
 build_wheel() (
     need_wheel_tools
     local folder=$build-wheel
+    local features=(--config-settings=cmake.define.TUFF_{ZFP,BZIP2,BLOSC2,ZIP,PACK,CURL}"=ON")
     unset CFLAGS CPPFLAGS LDFLAGS CPATH LIBRARY_PATH LD_LIBRARY_PATH PKG_CONFIG_PATH PYTHONPATH
     export PATH=$wheel_tools/bin:$PATH CC=$wheel_tools/bin/gcc CMAKE_PREFIX_PATH=$wheel_tools \
         BLOSC2_ROOT=$wheel_blosc2 CMAKE_BUILD_PARALLEL_LEVEL=$cores PYTHONNOUSERSITE=1
     rm -rf "$folder"/{plain,repaired,unpacked}
     python -m pip wheel --quiet --no-build-isolation --no-deps --wheel-dir "$folder/plain" \
-        --config-settings "build-dir=$folder/cmake" "$root"
+        --config-settings "build-dir=$folder/cmake" "${features[@]}" "$root"
     LD_LIBRARY_PATH=$wheel_blosc2/lib auditwheel repair --only-plat \
         --plat "manylinux_${wheel_glibc/./_}_x86_64" \
         --wheel-dir "$folder/repaired" "$folder"/plain/*.whl
     wheel unpack --dest "$folder/unpacked" "$folder"/repaired/*.whl
+    hide_libcrypto "$folder"/unpacked/*/*.libs "$folder/renamed-symbols"
     python "$root/scripts/add_licences.py" "$wheel_tools" "$folder"/unpacked/*
     mkdir -p "$root/dist"
+    rm -f "$root"/dist/tuff_io-*-manylinux_*.whl # those of other versions
     wheel pack --dest-dir "$root/dist" "$folder"/unpacked/*
     auditwheel show "$(built_wheel)"
 )
@@ -47,14 +59,14 @@ built_wheel() {
 
 # test_wheel [CORPUS]
 # The tests see a system of RHEL 8's glibc, the three libraries that manylinux promises beside it,
-# and a Python. It has no compiler, no shell and no network.
+# and a Python. It has no compiler, no shell and no network but its own loopback.
 test_wheel() {
     local prefix=$root/.deps/wheel-test wheel corpus library system=()
     wheel=$(built_wheel)
     [[ -f $wheel ]] || die "there is no wheel yet: ./run wheel builds it"
     corpus=$(realpath "${1:-$root/tests/bp/data}")
     need_wheel_tools
-    need_pinned wheel-test python=3.12 pip
+    need_pinned wheel-test python=3.12 pip libcurl
     "$prefix/bin/python" -I -m pip install --quiet --root-user-action=ignore --only-binary :all: \
         pytest matplotlib h5py blosc2 zfpy
     for library in libstdc++.so.6 libgcc_s.so.1 libz.so.1; do

@@ -1,5 +1,6 @@
 """`./run test-wheel` starts these tests in a system of their own, with the wheel in /dist."""
 
+import os
 import subprocess
 import sys
 import venv
@@ -29,8 +30,9 @@ def run(prefix, tmp_path, monkeypatch):
     """Runs a program of that environment, and returns all that it printed."""
     monkeypatch.chdir(tmp_path)
 
-    def run(program, *words, status=0):
-        done = subprocess.run([prefix / "bin" / program, *words], capture_output=True, text=True)
+    def run(program, *words, status=0, **settings):
+        command = [prefix / "bin" / program, *words]
+        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | settings)
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout + done.stderr
 

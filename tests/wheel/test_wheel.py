@@ -58,7 +58,9 @@ def test_the_system_is_old_and_bare():
     files = [path for top in ("/lib64", "/usr", "/python") for path in Path(top).rglob("*")]
     names = {path.name for path in files if "site-packages" not in path.parts}
     assert "libc.so.6" in names
-    assert not [name for name in names if re.match(r"lib(blosc|xxhash|zfp)|(.*-)?g?cc$", name)]
+    assert not [
+        name for name in names if re.match(r"lib(blosc|xxhash|zfp|zip|archive)|(.*-)?g?cc$", name)
+    ]
 
 
 def test_each_library_has_its_licence(wheel):
@@ -68,7 +70,7 @@ def test_each_library_has_its_licence(wheel):
         licences = email.message_from_bytes(archive.read(metadata)).get_all("License-File")
         assert all(archive.read(metadata.replace("METADATA", f"licenses/{x}")) for x in licences)
     libraries = {found[1] for name in names if (found := re.search(r"\.libs/lib([a-z]+\d*)", name))}
-    assert libraries >= {"blosc", "blosc2", "xxhash", "zfp", "bz2"}
+    assert libraries >= {"blosc", "blosc2", "xxhash", "zfp", "bz2", "zip", "archive"}
     for library in libraries:
         package = {"bz2": "bzip2", "z": "zlib-ng", "crypto": "openssl"}.get(library, library)
         assert any(re.match(rf"(lib|c-)?{package}-", path) for path in licences), library
@@ -101,3 +103,8 @@ def test_the_commands(run):
     assert run("tuff", "plot", "a.tuff", "blosc").endswith("blosc.png\n")
     assert Path("blosc.png").read_bytes().startswith(b"\x89PNG")
     assert "cmake.define.TUFF_HDF5=ON" in run("tuff", "convert", "a.tuff", "a.h5", status=1)
+
+
+def test_it_has_the_plugin_for_paraview(run, prefix):
+    plugin = Path(run("tuff", "plot", "--paraview-plugin").rstrip())
+    assert plugin.is_relative_to(prefix) and "class TuffReader" in plugin.read_text()
