@@ -162,18 +162,25 @@ static tuff_status add_member(archive *a, const char *name, uint64_t index, zip_
     return TUFF_OK;
 }
 
+/* In one round trip. `tuff pack` puts it at the end, but `zip` anywhere. The last member's header
+ * comes along, since no other tells where that one's bytes begin. */
 static tuff_status fetch_metadata(archive *a)
 {
     uint64_t kept = a->bytes.tail.offset, first = kept;
     for (size_t i = 0; i < map_count(&a->members); i++) {
         const member *m = map_record(&a->members, i);
-        if (!m->stored.size || !is_metadata_file(map_key(&a->members, i)))
+        bool is_metadata = is_metadata_file(map_key(&a->members, i));
+        if (!m->stored.size || (!is_metadata && m->index + 1 < zip_reader_count(a->zip)))
             continue;
         uint64_t header = zip_reader_header(a->zip, m->index);
-        if (header < first && kept - header <= FETCHED_METADATA)
+        if (header >= first)
+            continue;
+        if (is_metadata && kept - header <= FETCHED_METADATA)
             first = header;
+        else
+            zip_bytes_want(&a->bytes, header, HEADER_BYTES + (is_metadata ? m->stored.size : 0));
     }
-    return zip_bytes_keep_from(&a->bytes, first);
+    return zip_bytes_fetch(&a->bytes, first);
 }
 
 static tuff_status take_members(archive *a, const char *inside, buffer *root)

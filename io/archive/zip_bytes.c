@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/threads.h"
 #include "io/foreign_file.h"
 
 enum {
@@ -91,6 +92,8 @@ void zip_bytes_close(zip_bytes *b)
 {
     file_drop(&b->file);
     buffer_free(&b->tail.bytes);
+    for (size_t i = 0; i < b->island_count; i++)
+        buffer_free(&b->islands[i].bytes);
 }
 
 tuff_status zip_bytes_keep_from(zip_bytes *b, uint64_t offset)
@@ -113,10 +116,52 @@ tuff_status zip_bytes_keep_from(zip_bytes *b, uint64_t offset)
     return rc;
 }
 
+void zip_bytes_want(zip_bytes *b, uint64_t offset, uint64_t size)
+{
+    uint64_t wanted = size = min_u64(size, b->size - min_u64(offset, b->size));
+    for (size_t i = 0; i < b->island_count; i++)
+        wanted += b->islands[i].bytes.size;
+    if (b->island_count == MOST_ISLANDS || wanted > FETCHED_METADATA)
+        return;
+    excerpt island = {.offset = offset};
+    if (size && buffer_reset(&island.bytes, size))
+        b->islands[b->island_count++] = island;
+}
+
+typedef struct fetching {
+    zip_bytes *bytes;
+    uint64_t tail_offset;
+} fetching;
+
+static tuff_status fetch_part(void *context, size_t index, int thread)
+{
+    const fetching *f = context;
+    zip_bytes *b = f->bytes;
+    (void)thread;
+    if (index == b->island_count)
+        return zip_bytes_keep_from(b, f->tail_offset);
+    const excerpt *island = &b->islands[index];
+    return file_read(&b->file, island->offset, island->bytes.data, island->bytes.size);
+}
+
+tuff_status zip_bytes_fetch(zip_bytes *b, uint64_t tail_offset)
+{
+    return parallel_for(b->island_count + 1, b->file.io->in_flight, fetch_part,
+                        &(fetching){b, tail_offset});
+}
+
+bool zip_bytes_recall(const zip_bytes *b, uint64_t offset, void *to, size_t size)
+{
+    bool found = excerpt_copy(&b->tail, offset, to, size);
+    for (size_t i = 0; !found && i < b->island_count; i++)
+        found = excerpt_copy(&b->islands[i], offset, to, size);
+    return found;
+}
+
 tuff_status zip_bytes_read(const zip_bytes *b, uint64_t offset, void *to, size_t size)
 {
     /* A near one can be overwritten, and an old index in memory must not vouch for new data. */
-    if (b->is_far && excerpt_copy(&b->tail, offset, to, size))
+    if (b->is_far && zip_bytes_recall(b, offset, to, size))
         return TUFF_OK;
     return file_read(&b->file, offset, to, size);
 }

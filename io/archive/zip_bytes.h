@@ -6,7 +6,7 @@
 
 /* `tuff pack` puts the metadata just before the ZIP directory. Up to this much of it is fetched at
  * once from a far archive: 1 MiB, and the members' headers. */
-enum { FETCHED_METADATA = 1280 << 10 };
+enum { FETCHED_METADATA = 1280 << 10, HEADER_BYTES = 1024, MOST_ISLANDS = 32 };
 
 /* Some bytes of the archive. Zeros are none. */
 typedef struct excerpt {
@@ -19,6 +19,8 @@ typedef struct zip_bytes {
     uint64_t size;
     uint64_t directory; /* where it begins; 0 if only a ZIP64 record says so */
     excerpt tail;
+    excerpt islands[MOST_ISLANDS]; /* what else is kept of a far one */
+    size_t island_count;
     bool is_far;    /* every read is a round trip */
     io_stamp stamp; /* unless it is far */
     char path[PATH_MAX];
@@ -29,6 +31,12 @@ CHECKED tuff_status zip_bytes_open(zip_bytes *b, const io_ops *io, const char *p
 void zip_bytes_close(zip_bytes *b);
 /* Makes the tail reach back that far. Not while other threads read. */
 CHECKED tuff_status zip_bytes_keep_from(zip_bytes *b, uint64_t offset);
+/* Plans to keep these bytes too, unless too many are planned. */
+void zip_bytes_want(zip_bytes *b, uint64_t offset, uint64_t size);
+/* As zip_bytes_keep_from, and fetches what is wanted in the same round trip. Call it once. */
+CHECKED tuff_status zip_bytes_fetch(zip_bytes *b, uint64_t tail_offset);
+/* Copies the bytes if they are kept. */
+bool zip_bytes_recall(const zip_bytes *b, uint64_t offset, void *to, size_t size);
 CHECKED tuff_status zip_bytes_read(const zip_bytes *b, uint64_t offset, void *to, size_t size);
 /* Takes as many of these bytes as there are. */
 CHECKED tuff_status zip_bytes_load(const zip_bytes *b, uint64_t offset, size_t size, excerpt *to);

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <zip.h>
 
-enum { HEADER_BYTES = 1024, EXTRACTED_BYTES = 4 << 20 };
+enum { EXTRACTED_BYTES = 4 << 20 };
 
 typedef enum zip_task { OPENING, PROBING, EXTRACTING } zip_task;
 
@@ -26,7 +26,7 @@ struct zip_reader {
     pthread_mutex_t lock; /* for all that follows, and for libzip */
     zip_task task;
     uint64_t position;
-    excerpt *at_hand; /* besides the tail */
+    excerpt *at_hand; /* besides what is kept */
     excerpt window;   /* is at hand while extracting */
     probe seen;
     saved_error failure; /* of a read */
@@ -50,10 +50,9 @@ static tuff_status serve_directory(zip_bytes *b, uint64_t offset, uint8_t *to, s
 
 static tuff_status serve(zip_reader *z, void *to, size_t size)
 {
-    const excerpt *tail = &z->bytes->tail;
     if (z->task == OPENING)
         return serve_directory(z->bytes, z->position, to, size);
-    bool found = excerpt_copy(tail, z->position, to, size) ||
+    bool found = zip_bytes_recall(z->bytes, z->position, to, size) ||
                  excerpt_copy(z->at_hand, z->position, to, size);
     if (!found && z->task == EXTRACTING) {
         if (size >= EXTRACTED_BYTES / 2)

@@ -247,7 +247,7 @@ static tuff_status explain_failure(CURLcode result, const attempt *t, double sta
     if (result == CURLE_OUT_OF_MEMORY)
         return fail(TUFF_ERR_MEMORY, "no memory or no descriptor is left for a request");
     if (result == CURLE_OPERATION_TIMEDOUT)
-        return fail(TUFF_ERR_IO, "the server has sent next to nothing for %g s", stall);
+        return fail(TUFF_ERR_IO, "the server has sent next to nothing for %.3g s", stall);
     if (result == CURLE_UNSUPPORTED_PROTOCOL && *a->moved_to.text)
         return fail(TUFF_ERR_IO, "the server redirects to a protocol that is not as safe");
     return fail(result == CURLE_URL_MALFORMAT ? TUFF_ERR_ARGUMENT : TUFF_ERR_IO, "%s%s",

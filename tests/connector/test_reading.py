@@ -73,11 +73,11 @@ class Reading(Case):
         shutil.copytree(SAMPLES[-1], self.folder / "run.bp")
         tuff("pack", f"{self.path}.tuff", self.folder / "file.zip")
         servers.forget_surroundings()
-        server = self.enterContext(servers.Faulty(self.folder))
+        url = self.enterContext(servers.nginx(self.folder, self.folder))
         for name in ("file.h5.tuff", "file.zip", "run.bp"):
-            self.assertEqual(contents(f"{server.url}/{name}"), contents(self.folder / name))
+            self.assertEqual(contents(f"{url}/{name}"), contents(self.folder / name))
         with self.assertRaisesRegex(OSError, "URL"):
-            h5py.File(f"{server.url}/file.zip", "r+")
+            h5py.File(f"{url}/file.zip", "r+")
 
     def test_what_is_left_out_is_named(self):
         said = run(TOOLS / "h5ls", "-r", BP / "struct_v2121_bp5.bp")

@@ -5,6 +5,7 @@ import pickle
 import shutil
 import sys
 import threading
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
@@ -102,6 +103,22 @@ def test_opening_an_archive_and_a_small_box_take_four_requests(server, options, 
     server.log.clear()
     assert len([variable.shape for variable in f.step(-1).values()]) == 101
     assert server.log == []
+
+
+@pytest.mark.parametrize(
+    ("order", "together"), [("index meta.1 data.1.0", 3), ("meta.1 data.1.0 index", 1)]
+)
+def test_an_archive_in_any_order_takes_four_round_trips(server, order, together):
+    cells = noise(80, 64, 64)
+    with create() as f:
+        f["x"], f["later"] = cells, cells[:8]
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        for name in order.split():
+            archive.write(f"a.tuff/{name}")
+    met = server.await_together(together, lambda _: len(server.log) > 1)
+    f = tuff.open(f"{server.url}/a.zip")
+    assert_same(f.step(0)["x"][5, 5:7, 5:7], cells[5, 5:7, 5:7])
+    assert met.is_set() and len(server.log) == 3 + together
 
 
 @pytest.mark.parametrize("operator", ["blosc", "lorenzo"])
