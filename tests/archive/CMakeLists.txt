@@ -16,6 +16,7 @@ function(add_archive_test suite)
                 ENVIRONMENT ${command} JOB=$<TARGET_FILE:campaign_job>)
 endfunction()
 
-add_archive_test(pack LABELS slow)
-add_archive_test(commands LABELS slow)
+add_archive_test(pack LABELS slow SANITIZED_CASES -k zip64 -k live -k full_disk -k fails -k crc
+                 -k marker -k outside)
+add_archive_test(commands LABELS slow SANITIZED_CASES -k those_that_read -k deflated -k says_why)
 add_archive_test(sizes LABELS large)
