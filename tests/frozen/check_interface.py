@@ -109,7 +109,7 @@ def main(build=ROOT / "build", libdir="lib", *, record):
     recorded = set(RECORD.read_text().splitlines())
     current = current_facts(Path(build), libdir)
     holding = current.union(*map(earlier_forms, current))
-    optional = {"libtuff_mpi", "libtuff_fortran", "libtuff_fortran_mpi", "tuff replay"}
+    optional = {"libtuff_mpi", "libtuff_fortran", "libtuff_fortran_mpi", "tuff replay", "tuff pack"}
     lacking = (set(map(part_of, recorded)) if record else optional) - set(map(part_of, current))
     for part in sorted(lacking):
         print(f"skipped: this build has no {part}")

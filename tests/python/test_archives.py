@@ -17,7 +17,11 @@ from support import GRID, ROOT, convert, create, on_ranks, output_of
 
 import tuff
 
-pytestmark = pytest.mark.filterwarnings("ignore:left out for lack of one shape")
+FEATURES = output_of(os.environ["TUFF"], "--version").split()
+pytestmark = [
+    pytest.mark.skipif("pack" not in FEATURES, reason="tuff was built without libarchive"),
+    pytest.mark.filterwarnings("ignore:left out for lack of one shape"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -54,9 +58,7 @@ def in_memory(path):
     return fsspec.open("memory://run.zip").open()
 
 
-@pytest.mark.parametrize(
-    "opened", [Path, io.FileIO, lambda p: Grudging(p.read_bytes()), in_memory]
-)
+@pytest.mark.parametrize("opened", [Path, io.FileIO, lambda p: Grudging(p.read_bytes()), in_memory])
 def test_it_reads_as_the_directory_does(archive, run_path, opened):
     source = opened(archive)
     with tuff.open(source) as f:
