@@ -4,6 +4,7 @@ import os
 import runpy
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -245,6 +246,16 @@ def test_iterations_are_times(series, paths):
         assert image.GetOrigin()[2] == pytest.approx((100 + number) * MICRON)
         assert_in_place(image, "rho")
         assert parts_of(reader, 1, time)["electrons"].GetNumberOfPoints() == number
+
+
+def test_a_series_of_archives(series):
+    for dataset in Path("diags").glob("*.tuff"):
+        with zipfile.ZipFile(f"{dataset.stem}.zip", "w") as archive:
+            for file in dataset.iterdir():
+                archive.write(file, f"{dataset.name}/{file.name}")
+    reader = opened("pmd_%T.zip")
+    assert len(times_of(reader)) == 3
+    assert_in_place(parts_of(reader, time=1)["rho"], "rho")
 
 
 def test_the_choice_of_arrays(series):
