@@ -34,6 +34,7 @@ static bool runs_alone(const batch *b, size_t index)
 {
     const tuff_request *request = request_at(b, index);
     const tuff_selection *s = request->selection;
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression) */
     if (IS_SIZED(s) && s->count && s->struct_size >= END_OF(tuff_selection, memory_space) &&
         s->memory_space)
         return true;

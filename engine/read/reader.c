@@ -87,7 +87,7 @@ tuff_status reader_check_step(const tuff_reader *r, uint64_t step, bool latest_a
     return fail(TUFF_ERR_NOT_FOUND, "no such step: the dataset has %" PRIu64, steps);
 }
 
-bool begin_turn(tuff_reader *r, turns *t, buffer *output)
+bool begin_turn(tuff_reader *r, format_turns *t, buffer *output)
 {
     if (t->are_over)
         return false;
@@ -99,7 +99,7 @@ bool begin_turn(tuff_reader *r, turns *t, buffer *output)
     return true;
 }
 
-void end_turn(tuff_reader *r, turns *t, tuff_status status)
+void end_turn(tuff_reader *r, format_turns *t, tuff_status status)
 {
     bool is_far = folder_is_far(&r->source->folder);
     pthread_mutex_unlock(&r->lock);

@@ -43,18 +43,18 @@ CHECKED tuff_status reader_check_step(const tuff_reader *r, uint64_t step, bool 
  * wait for far metadata with the lock: the call fails, the bytes are fetched, and it is made again.
  * `output` is NULL, or the buffer that the call appends to. */
 #define ASK_FORMAT(reader, status, output, call)                                                   \
-    for (turns turns_ = {.are_over = (status) != TUFF_OK}; begin_turn(reader, &turns_, output);    \
-         end_turn(reader, &turns_, status))                                                        \
+    for (format_turns turns_ = {.are_over = (status) != TUFF_OK};                                  \
+         begin_turn(reader, &turns_, output); end_turn(reader, &turns_, status))                   \
     (status) = (call)
 
-typedef struct turns {
+typedef struct format_turns {
     int taken;
     bool are_over;
     deferred_read wanted;
-} turns;
+} format_turns;
 
-bool begin_turn(tuff_reader *r, turns *t, buffer *output);
-void end_turn(tuff_reader *r, turns *t, tuff_status status);
+bool begin_turn(tuff_reader *r, format_turns *t, buffer *output);
+void end_turn(tuff_reader *r, format_turns *t, tuff_status status);
 
 /* A table that stays valid until reader_release. */
 CHECKED tuff_status reader_acquire(tuff_reader *r, const char *name, uint64_t step, open_table **t);
