@@ -13,13 +13,13 @@ bare=("$CMAKE" -S "$here/../.." -B bare -DBUILD_SHARED_LIBS=OFF -DCMAKE_Fortran_
     -DCMAKE_DISABLE_FIND_PACKAGE_{MPI,HDF5}"=ON" -DCMAKE_FIND_ROOT_PATH="$scratch/nothing"
     -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY)
 missing=$("${bare[@]}" 2>&1 | sed -n 's/^tuff: building without \(TUFF_[A-Z0-9]*\).*/\1/p')
-for option in TUFF_{MPI,HDF5,ZFP,BZIP2,BLOSC2,FORTRAN}; do
+for option in TUFF_{MPI,HDF5,ZFP,BZIP2,BLOSC2,ZIP,PACK,CURL,FORTRAN}; do
     holds "$option" "$missing"
 done
 for option in $missing; do
     expect_failure "$option is on, but it needs" "${bare[@]}" -U 'TUFF_*' -D"$option"=ON
 done
-expect_failure 'needs the tuff command' "${bare[@]}" -U 'TUFF_*' -DTUFF_TOOLS=OFF -DTUFF_TESTS=ON
+expect_failure 'needs the tuff command' "${bare[@]}" -U 'TUFF_*' -DTUFF_TOOLS=OFF -DTUFF_PACK=ON
 
 # A folder that release 1.0.0 configured.
 echo 'set(TUFF_ZFP ON CACHE BOOL "Use ZFP if it is found")' >released.cmake

@@ -6,7 +6,7 @@ from spack.package import depends_on, license, variant, version
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 
 # The variants that are options of CMake, such as TUFF_MPI.
-FEATURES = ("mpi", "fortran", "tools", "hdf5", "zfp", "blosc2", "bzip2")
+FEATURES = ("mpi", "fortran", "tools", "hdf5", "zfp", "blosc2", "bzip2", "zip", "pack", "curl")
 
 
 class Tuff(CMakePackage):
@@ -25,6 +25,9 @@ class Tuff(CMakePackage):
     variant("zfp", default=True, description="Compress with ZFP")
     variant("blosc2", default=True, description="Read ADIOS2's files that use C-Blosc2")
     variant("bzip2", default=True, description="Read ADIOS2's files that use bzip2")
+    variant("zip", default=True, description="Read ZIP archives in place")
+    variant("pack", default=True, description="Build tuff pack", when="+tools+zip")
+    variant("curl", default=True, description="Read from URLs")
 
     depends_on("c", type="build")
     depends_on("fortran", type="build", when="+fortran")
@@ -37,6 +40,9 @@ class Tuff(CMakePackage):
     depends_on("zfp@1: bsws=64", when="+zfp")
     depends_on("c-blosc2", when="+blosc2")
     depends_on("bzip2", when="+bzip2")
+    depends_on("libzip", when="+zip")
+    depends_on("libarchive", when="+pack")
+    depends_on("curl@7.86: libs=shared", when="+curl")  # tuff loads it at the first URL
 
     def cmake_args(self) -> list:
         args = [self.define_from_variant("BUILD_SHARED_LIBS", "shared")]
