@@ -133,6 +133,7 @@ class Session:
 def run_page(root, page):
     signal.signal(signal.SIGALRM, lambda *_: sys.exit(f"{page}: it takes too long"))
     signal.alarm(SECONDS_A_PAGE)
+    sys.dont_write_bytecode = False  # or each page compiles xarray, pandas and Dask anew
     with tempfile.TemporaryDirectory() as folder:
         session = Session(root, Path(folder))
         try:
