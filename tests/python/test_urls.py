@@ -14,9 +14,14 @@ import numpy as np
 import pytest
 import servers
 import xarray as xr
-from support import GRID, ROOT, assert_same, convert, create, on_ranks, stored
+from support import GRID, ROOT, assert_same, convert, create, on_ranks, output_of, stored
 
 import tuff
+
+FEATURES = set(output_of(os.environ["TUFF"], "--version").split())
+pytestmark = pytest.mark.skipif(
+    not {"curl", "pack"} <= FEATURES, reason="tuff was built without libcurl or libarchive"
+)
 
 
 @pytest.fixture
