@@ -158,11 +158,13 @@ static void trim(snapshot *s, const index_state *state, const map *needs)
         held_file *f = file_at(s, i);
         uint32_t generation, number;
         file_role role = parse_file_name(f->name, &generation, &number);
+        if (role == ROLE_TRACE)
+            continue; /* a rolling writer's goes on after its generation is deleted */
         file_name frames = name_file(ROLE_META, generation, 0);
         f->is_dropped |=
             role == ROLE_NEW_INDEX || (generation && generation != current &&
                                        !map_find(needs, frames.text, strlen(frames.text)));
-        if (generation != current || header->closed || role == ROLE_TRACE)
+        if (generation != current || header->closed)
             continue;
         const file_need *need = map_find(needs, f->name, strlen(f->name));
         f->size = need ? need->end : min_u64(f->size, FILE_HEADER_SIZE);
