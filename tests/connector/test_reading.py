@@ -72,10 +72,14 @@ class Reading(Case):
             file.create_dataset("group/x", data=np.arange(30.0)).attrs["unit"] = "m"
         shutil.copytree(SAMPLES[-1], self.folder / "run.bp")
         tuff("pack", f"{self.path}.tuff", self.folder / "file.zip")
+        for name in ("rolled_with_sharing", "shared"):  # incremental, with gaps and without
+            tuff("pack", GOLDEN / f"{name}.tuff", self.folder / f"{name}.zip")
         servers.forget_surroundings()
         url = self.enterContext(servers.nginx(self.folder, self.folder))
         for name in ("file.h5.tuff", "file.zip", "run.bp"):
             self.assertEqual(contents(f"{url}/{name}"), contents(self.folder / name))
+        for name in ("rolled_with_sharing", "shared"):
+            self.assertEqual(contents(f"{url}/{name}.zip"), contents(GOLDEN / f"{name}.tuff"))
         with self.assertRaisesRegex(OSError, "URL"):
             h5py.File(f"{url}/file.zip", "r+")
 

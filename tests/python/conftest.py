@@ -1,8 +1,10 @@
 import os
 import subprocess
+from unittest import mock
 
 import numpy as np
 import pytest
+import servers
 from support import GRID, ROOT
 
 import tuff
@@ -11,6 +13,13 @@ import tuff
 @pytest.fixture(autouse=True)
 def _in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def server(tmp_path):
+    with mock.patch.dict(os.environ), servers.Faulty(tmp_path) as faulty:
+        servers.forget_surroundings()
+        yield faulty
 
 
 @pytest.fixture(scope="session")

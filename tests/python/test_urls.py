@@ -8,11 +8,9 @@ import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pytest
-import servers
 import xarray as xr
 from support import GRID, ROOT, assert_same, convert, create, on_ranks, output_of, stored
 
@@ -22,13 +20,6 @@ FEATURES = set(output_of(os.environ["TUFF"], "--version").split())
 pytestmark = pytest.mark.skipif(
     not {"curl", "pack"} <= FEATURES, reason="tuff was built without libcurl or libarchive"
 )
-
-
-@pytest.fixture
-def server(tmp_path):
-    with mock.patch.dict(os.environ), servers.Faulty(tmp_path) as faulty:
-        servers.forget_surroundings()
-        yield faulty
 
 
 def noise(*shape):
