@@ -39,7 +39,9 @@ tuff_find_codec(ZIP zip.h zip)
 
 if(TUFF_PACK)
   find_package(LibArchive QUIET)
-  tuff_settle(PACK "libarchive and libzip with their headers" LibArchive_FOUND AND TUFF_ZIP)
+  pkg_check_modules(tuff_deflate QUIET IMPORTED_TARGET libdeflate)
+  tuff_settle(PACK "libarchive, libdeflate and libzip with their headers"
+              LibArchive_FOUND AND tuff_deflate_FOUND AND TUFF_ZIP)
 endif()
 
 # The C-Blosc2 that ./run fetched is installed with tuff, which must outlive its source folder.

@@ -73,6 +73,7 @@ missing_optional() {
     is_off BZIP2 || has_header bzlib.h || echo libbz2-dev
     is_off ZIP || has_header zip.h || echo libzip-dev
     is_off ZIP || is_off PACK || has_header archive.h || echo libarchive-dev
+    is_off ZIP || is_off PACK || has_library libdeflate || echo libdeflate-dev
     is_off ZIP || is_off TESTS || has zip unzip || echo zip unzip
 }
 

@@ -8,7 +8,7 @@ wheel_blosc2=$wheel_tools/lib/python3.12/site-packages/blosc2
 # libarchive without LZO, which is under the GPL, and its libxml2 without the 30 MB of ICU.
 # Of libcurl only the headers are used, and of zlib-ng only the licence.
 wheel_libraries=(blosc=1.21 xxhash=0.8 zfp=1.0 bzip2=1.0 libzip=1 "libarchive=3.8=lgpl*"
-    "libxml2-16=2.15=hbdfff7e*" libcurl zlib-ng)
+    "libxml2-16=2.15=hbdfff7e*" libdeflate=1 libcurl zlib-ng)
 
 need_wheel_tools() {
     [[ $(uname -m) == x86_64 ]] || die "the wheel is made on x86-64 only; here, use pip install ."

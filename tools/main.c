@@ -25,7 +25,7 @@ static const subcommand subcommands[] = {
     {"ls", "list variables, attributes and blocks, and dump values", ls_main, NULL},
     {"convert", "convert, join or recompress datasets and HDF5 files", NULL, NULL},
     {"diff", "compare two datasets or HDF5 files", NULL, NULL},
-    {"pack", "make one ZIP file of a dataset, which can be read in place", NULL, "libarchive"},
+    {"pack", "make one ZIP file of a dataset, which can be read in place", NULL, "libarchive and libdeflate"},
     {"unpack", "make a dataset of such a file again", unpack_main, NULL},
     {"verify", "check every checksum, and name what is damaged", verify_main, NULL},
     {"recover", "rebuild a damaged dataset from what is left of it", recover_main, NULL},

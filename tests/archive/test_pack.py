@@ -49,6 +49,12 @@ class Packing(Case):
         self.assertRegex(names, r"^(data\S+ )+zz notes.txt (meta\S+ )+index$")
         self.assertIn(b"PK\6\6", Path("run.zip").read_bytes()[-100:])
 
+    def test_libarchive_gets_the_fast_crc(self):
+        said = self.call(
+            TUFF, "pack", self.copy(), "a.zip", env={**os.environ, "LD_DEBUG": "bindings"}
+        )
+        self.assertRegex(said.stderr, r"libarchive\S* .* to \S*tuff-pack .*`crc32'")
+
     def test_names_of_any_kind(self):
         for name in ("a run é", os.fsdecode(b"\xff.tuff"), "-run", "._run", "a\\b"):
             with self.subTest(ascii(name)):

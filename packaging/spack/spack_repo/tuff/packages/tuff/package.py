@@ -42,6 +42,7 @@ class Tuff(CMakePackage):
     depends_on("bzip2", when="+bzip2")
     depends_on("libzip", when="+zip")
     depends_on("libarchive", when="+pack")
+    depends_on("libdeflate", when="+pack")
     depends_on("curl@7.86: libs=shared", when="+curl")  # tuff loads it at the first URL
 
     def cmake_args(self) -> list:
