@@ -139,12 +139,12 @@ static tuff_status put_members(packing *p)
     return zip_writer_finish(&p->zip);
 }
 
-static tuff_status write_to(packing *p, int fd, const char *name)
+static tuff_status write_to(packing *p, int fd, const char *name, bool will_be_synced)
 {
     if (fd < 0)
         return fail_errno("create", name);
     list_members(p);
-    tuff_status rc = zip_writer_begin(&p->zip, fd, name);
+    tuff_status rc = zip_writer_begin(&p->zip, fd, name, will_be_synced);
     if (rc == TUFF_OK)
         rc = put_members(p);
     zip_writer_free(&p->zip);
@@ -157,7 +157,8 @@ static tuff_status write_staged(packing *p, stage *staged)
     defer_signals();
     const char *target = realpath(p->out, p->real_out) ? p->real_out : p->out; /* past any link */
     TRY(stage_begin(staged, target, "pack", ".zip"));
-    TRY(write_to(p, open(staged->output, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), p->out));
+    TRY(write_to(p, open(staged->output, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666), p->out,
+                 true));
     TRY(stage_sync(staged));
     TRY(check_interruption());
     return p->force ? stage_publish(staged, false) : stage_publish_new(staged);
@@ -179,8 +180,8 @@ static tuff_status pack(packing *p, stage *staged)
         TRY(check_absent(p->out)); /* a link that leads nowhere, say */
     TRY(take_snapshot(p));
     if (to_stdout)
-        return write_to(p, dup(STDOUT_FILENO), "standard output");
-    return to_device ? write_to(p, open(p->out, O_WRONLY | O_CLOEXEC), p->out)
+        return write_to(p, dup(STDOUT_FILENO), "standard output", false);
+    return to_device ? write_to(p, open(p->out, O_WRONLY | O_CLOEXEC), p->out, false)
                      : write_staged(p, staged);
 }
 

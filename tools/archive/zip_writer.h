@@ -1,9 +1,7 @@
-/* Writes a ZIP64 file of stored members, in order and without seeking. libarchive makes the bytes,
- * and a second thread writes them while the next are made. */
+/* Writes a ZIP64 file of stored members, in order and without seeking. */
 #ifndef TUFF_TOOLS_ARCHIVE_ZIP_WRITER_H
 #define TUFF_TOOLS_ARCHIVE_ZIP_WRITER_H
 
-#include <pthread.h>
 #include <sys/stat.h>
 
 #include "base/bytes.h"
@@ -12,15 +10,13 @@ typedef struct zip_writer {
     struct archive *library;
     int fd;
     const char *name; /* of the output, for messages */
-    buffer filling, leaving;
-    pthread_t thread; /* has `leaving`, `written` and `error` while it is busy */
-    bool is_busy;
-    uint64_t written;
+    bool will_be_synced;
+    uint64_t written, written_back;
     int error;
 } zip_writer;
 
 /* Free it in any case. It must not move. */
-CHECKED tuff_status zip_writer_begin(zip_writer *w, int fd, const char *name);
+CHECKED tuff_status zip_writer_begin(zip_writer *w, int fd, const char *name, bool will_be_synced);
 /* Starts a member, with the time and permissions in `facts`. */
 CHECKED tuff_status zip_writer_add(zip_writer *w, const char *name, const struct stat *facts,
                                    uint64_t size);
