@@ -1,5 +1,7 @@
 """Nested groups, against h5py on the converted file."""
 
+import pickle
+
 import h5py
 import numpy as np
 import pytest
@@ -44,7 +46,48 @@ def test_a_tree_of_names_without_slashes(run):
     for path in ("B", "E/x/unit", ""):
         with pytest.raises(KeyError, match="nothing is named"):
             step.tree[path]
-    assert "E" not in step, "a step stays a mapping of variables"
+
+
+def test_the_name_of_a_group_gives_its_tree(run):
+    step = run.step(1)
+    assert step["E"]["x"][0, 1] == step["/E/"]["x"][0, 1] == step["/"]["E/x"][0, 1] == 101
+    assert (list(step["E"]), dict(step["E"].attrs)) == (["x"], {"kind": "vector"})
+    assert "E" in step.tree and "E" in run.tree and "x" in step["E"] and "x" in run["E"]
+    assert run["E"]["x"].steps == run["E/x"].steps
+    assert run["E"].attrs["kind"] == "vector"
+    for flat in (step, run):
+        assert ("E" in list(flat), "E" in flat, flat.get("E")) == (False, False, None), "released"
+        for name in ("", "B", "E/x/unit", "E/y", "tim"):
+            with pytest.raises(KeyError):
+                flat[name]
+        assert list(pickle.loads(pickle.dumps(flat))["E"]) == ["x"]
+        assert list(pickle.loads(pickle.dumps(flat["E"]))) == ["x"]
+    with pytest.raises(TypeError, match="'/E' is a group"):
+        step["E"][:]
+
+
+def test_a_constant_is_found_only_through_its_species(warpx_path):
+    f = tuff.open(warpx_path)
+    for flat in (f, f.step(0), f.step(0).group("data")):
+        species = "data/" * (type(flat) is not tuff.Group) + "60/particles/electrons_n"
+        with pytest.raises(KeyError):  # as in the releases
+            flat[f"{species}/charge"]
+        assert flat[species]["charge"].attrs["value"] < 0
+
+
+def test_the_groups_of_a_series_grow_with_it():
+    def write(n):
+        with create(f"s_{n}.tuff") as w:
+            w[f"/data/{n}/fields/E/x"], w.attrs[f"/data/{n}/time"] = [n, n + 1], n / 2
+
+    write(100)
+    f = tuff.open("s_%T.tuff")
+    assert f["data/100/fields"]["E"]["x"][0].tolist() == [100, 101]
+    assert "data/200" not in f.tree
+    write(200)
+    f.refresh()
+    assert {n: group.attrs["time"] for n, group in f["data"].items()} == {"100": 50, "200": 100}
+    assert f.visititems(lambda _, item: getattr(item, "steps", None)) == [0]
 
 
 def test_a_variable_with_others_below_it_and_one_that_has_gone():

@@ -102,7 +102,7 @@ class Column:
 def _stored(group: Group, name: str) -> Column:
     """A variable, or else openPMD's constant component."""
     try:
-        variable = group[name]
+        variable = group._variable(name)
     except KeyError:
         attrs = Attributes(group._pin, group._prefix + name)
         if "value" not in attrs or "shape" not in attrs:

@@ -298,7 +298,7 @@ class JoinedReader(Reader):
 
     def __getstate__(self) -> dict[str, Any]:
         self._members._check_not_closed()
-        return vars(self)
+        return {**vars(self), "_tree": None}
 
 
 def open_reader(paths: Any, options: Options = None, comm: MPI.Intracomm | None = None) -> Reader:

@@ -6,7 +6,7 @@ import contextlib
 import math
 import operator
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from ctypes import c_uint64
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -25,6 +25,7 @@ from ._pin import Pin
 from ._series import Series, SeriesCache
 from ._step import Step
 from ._strings import PYTHON_TYPE, shaped
+from ._tree import Source, Tree, _Flat, tree_of
 from ._verify import Damage, find_damage
 
 if TYPE_CHECKING:
@@ -33,11 +34,10 @@ if TYPE_CHECKING:
 _LONGEST_CALL = 0.5  # seconds; a wait in C sees neither Ctrl-C nor a close
 
 
-class Reader(Mapping[str, Series]):
+class Reader(_Flat[Series]):
     """Maps each name to the variable over all its steps. Many threads can share one."""
 
-    __eq__ = object.__eq__
-    __hash__ = object.__hash__
+    _tree: tuple[object, Tree] | None = None  # with the steps that it was made for
 
     def __init__(
         self, path: str | BinaryIO, options: Options = None, comm: MPI.Intracomm | None = None
@@ -86,9 +86,22 @@ class Reader(Mapping[str, Series]):
     def __len__(self) -> int:
         return len(self._names())
 
-    def __getitem__(self, name: str) -> Series:
+    def _variable(self, name: str) -> Series:
         series: Series = shaped(look_up(name, self._series_of), PYTHON_TYPE)
         return series
+
+    @property
+    def tree(self) -> Tree:
+        """The same dataset with its groups nested, as in h5py. Its arrays are series."""
+        numbers = self._numbers()
+        state = len(numbers), tuple(numbers[-1:]), self.finished
+        if self._tree is None or self._tree[0] != state:
+            source = Source(self.path, None, self.attrs, self._in_tree, set)
+            self._tree = state, tree_of(source, self._names())
+        return self._tree[1]
+
+    def _in_tree(self, name: str) -> Any:
+        return shaped(self._series_of(name))
 
     @property
     def format(self) -> str:
@@ -203,7 +216,7 @@ class Reader(Mapping[str, Series]):
 
     def __getstate__(self) -> dict[str, Any]:
         # Dask's token is a hash of this, and must change with each new step.
-        return {**vars(self), "_latest": Pin(self._handle, LATEST).identity}
+        return {**vars(self), "_tree": None, "_latest": Pin(self._handle, LATEST).identity}
 
     def __enter__(self) -> Reader:
         return self

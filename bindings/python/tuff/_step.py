@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from numpy.typing import NDArray
@@ -16,17 +16,13 @@ from ._names import look_up, summary
 from ._pin import Pin
 from ._records import find_variable
 from ._select import Query, Table, Where
-from ._tree import Tree, tree_of
+from ._tree import Tree, _Flat, tree_of_step
 from ._variable import Variable
 from ._verify import Damage, find_damage
 
 
-class Group(Mapping[str, Variable]):
+class Group(_Flat[Variable]):
     """The variables of a step whose names start with "name/", by the rest of their names."""
-
-    # Comparing as mappings would look up every variable.
-    __eq__ = object.__eq__
-    __hash__ = object.__hash__
 
     def __init__(self, pin: Pin, name: str | None) -> None:
         self._pin = pin
@@ -46,7 +42,7 @@ class Group(Mapping[str, Variable]):
     def __len__(self) -> int:
         return len(self._names())
 
-    def __getitem__(self, name: str) -> Variable:
+    def _variable(self, name: str) -> Variable:
         found: Variable = look_up(name, lambda name: find_variable(self._pin, self._prefix + name))
         return found
 
@@ -69,11 +65,7 @@ class Group(Mapping[str, Variable]):
     @functools.cached_property
     def tree(self) -> Tree:
         """The same group with its groups nested, as in h5py."""
-        return tree_of(self._pin, self._prefix)
-
-    def visititems(self, function: Callable[[str, Any], Any]) -> Any:
-        """As Tree.visititems."""
-        return self.tree.visititems(function)
+        return tree_of_step(self._pin)._grown(self._prefix)
 
     def _query(
         self, group: str, where: Where | None, columns: Iterable[str] | None, openpmd: bool

@@ -94,7 +94,7 @@ _Found = tuple[Variable, Callable[[], Series], str]
 
 def _find_stored(reader: Reader, name: str, number: int | None) -> _Found:
     if number is not None:
-        return reader.step(number)[name], lambda: reader[name], "step"
+        return reader.step(number)._variable(name), lambda: reader[name], "step"
     for step in reversed(reader.steps):
         if name in step and isinstance(variable := step[name], Variable):
             return variable, lambda: reader[name], "step"
