@@ -82,11 +82,11 @@ static tuff_status add_typed(container *c, item *owner, const char *name, item_k
     return rc == TUFF_OK ? add_named(c, owner, name, &like, added) : rc;
 }
 
-static bool add_value(container *c, item *owner, const char *name, const value *v)
+static bool add_value(container *c, item *owner, const char *name, const value *v, const box *shape)
 {
     item *it;
     hid_t type;
-    box extent = box_of(v->ndim, NULL, &v->count);
+    box extent = shape ? *shape : box_of(v->ndim, NULL, &v->count);
     void *cells = h5_attribute_cells(v, &type);
     bool ok = add_typed(c, owner, name, ITEM_ATTRIBUTE, type, &extent, &it) == TUFF_OK &&
               journal_set_value(&c->journal, it, cells, v->count * cell_size(it->type)) == TUFF_OK;
@@ -94,9 +94,10 @@ static bool add_value(container *c, item *owner, const char *name, const value *
     return ok;
 }
 
-static bool add_attribute(void *builder, const node *owner, const char *name, const value *v)
+static bool add_attribute(void *builder, const node *owner, const char *name, const value *v,
+                          const box *shape)
 {
-    return add_value(builder, item_of(builder, owner), name, v);
+    return add_value(builder, item_of(builder, owner), name, v, shape);
 }
 
 static bool add_group(void *builder, node *group)
@@ -146,7 +147,8 @@ static bool add_variable(void *builder, node *object, const variable *var)
     dict marks = {0};
     ok = ok && (object->is_shaped || variable_marks(var, &marks));
     for (size_t i = 0; ok && i < dict_count(&marks); i++)
-        ok = add_value(builder, object->own, dict_at(&marks, i)->name, dict_at(&marks, i)->value);
+        ok = add_value(builder, object->own, dict_at(&marks, i)->name, dict_at(&marks, i)->value,
+                       NULL);
     dict_clear(&marks);
     return ok;
 }

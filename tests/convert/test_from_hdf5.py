@@ -72,7 +72,10 @@ class FromHdf5(Case):
                 "/binary": ["a"],
             },
         )
-        self.assertEqual(self.ls("out.tuff")["attributes"], {"/matrix": COUNTING})
+        self.assertEqual(
+            self.ls("out.tuff")["attributes"],
+            {"/matrix": COUNTING, "/matrix.DIMENSION_SIZES": [2, 3]},
+        )
         self.assertIn("/blob: not compared", self.tuff("diff awkward.h5 out.tuff", 2).stderr)
         self.refused("awkward.h5 strict.tuff --strict", "--strict")
         self.tuff("convert awkward.h5 strict.tuff --strict -x ragged -x 'b*'")

@@ -150,6 +150,43 @@ def test_the_conventions_are_the_converters():
     assert np.array_equal(tuff.open("back.tuff").step(0)["p"][:], records)
 
 
+@needs_hdf5
+def test_an_attribute_keeps_its_shape_from_hdf5_and_back():
+    given = {"turned": GRID.T, "none": np.zeros((0, 3), "i1"), "one": np.ones((1, 1, 1))}
+    with h5py.File("a.h5", "w") as h5:
+        h5["g/x"] = 1
+        h5["g"].attrs.update(given, words=WORDS)
+    convert("a.h5", "a.tuff")
+    convert("a.tuff", "b.h5")
+    ours = tuff.open("a.tuff").step(0)["g"].attrs
+    with h5py.File("b.h5") as h5:
+        for attrs in (ours, h5["g"].attrs):
+            assert sorted(attrs) == [*sorted(given), "words"]
+            for name, value in given.items():
+                assert_same(attrs[name], value)
+        assert np.char.decode(h5["g"].attrs["words"]).tolist() == ours["words"] == WORDS.tolist()
+    convert("a.h5", "less.tuff", "-x", "g/turned")
+    assert "turned" not in str(list(tuff.open("less.tuff").attrs))
+
+
+@needs_hdf5
+def test_an_attribute_that_changes_keeps_each_shape_in_hdf5():
+    values = [GRID, GRID + 1, GRID.T, GRID.ravel(), GRID]
+    with create() as f:
+        for value in values:
+            f.put("x", 1).attrs["a"] = value
+            f.commit()
+    convert("a.tuff", "a.h5")
+    with h5py.File("a.h5") as h5:
+        for step, value in enumerate(values[:-1]):
+            assert_same(h5[f"step_{step}/x"].attrs["a"], value)
+        assert list(h5["step_4/x"].attrs) == ["a.DIMENSION_SIZES"], "its values have not changed"
+    convert("a.h5", "b.tuff")
+    for step, value in zip(tuff.open("b.tuff").steps, values):
+        assert_same(step["x"].attrs["a"], value)
+    convert("a.tuff", "b.tuff", command="diff")
+
+
 def test_under_mpi():
     program = """if True:
         import numpy as np, pytest, tuff

@@ -52,10 +52,10 @@ def nothing(_):
 AB = [("a", "i4"), ("b", "i4")]
 LOST, KEPT = 2, 0  # the status against a conversion of the first file
 PAIRS = {
-    "shape": (attribute(zeros("i4", (2, 3))), attribute(zeros("i4", (3, 2))), LOST),
-    "flat": (attribute(zeros("i4", (2, 3))), attribute(zeros("i4", 6)), LOST),
-    "strings": (attribute(zeros("S2", (2, 1))), attribute(zeros("S2", (1, 2))), LOST),
-    "no cells": (attribute(zeros("i4", (0, 3))), attribute(zeros("i4", (3, 0))), LOST),
+    "shape": (attribute(zeros("i4", (2, 3))), attribute(zeros("i4", (3, 2))), KEPT),
+    "flat": (attribute(zeros("i4", (2, 3))), attribute(zeros("i4", 6)), KEPT),
+    "strings": (attribute(zeros("S2", (2, 1))), attribute(zeros("S2", (1, 2))), KEPT),
+    "no cells": (attribute(zeros("i4", (0, 3))), attribute(zeros("i4", (3, 0))), KEPT),
     "enum": (item(zeros(enum(A=0, B=1))), item(zeros(enum(A=1, B=0))), LOST),
     "enum or not": (attribute(zeros(enum(A=0))), attribute(zeros("i1")), LOST),
     "enum member": (item(zeros([("e", enum(A=0))])), item(zeros([("e", enum(B=0))])), LOST),
@@ -95,7 +95,8 @@ def test_what_a_conversion_strips_is_compared_or_named(first, second, converted)
 def test_flags_leave_traits_out_as_they_do_values():
     write_hdf5("a.h5", PAIRS["shape"][0])
     write_hdf5("b.h5", PAIRS["shape"][1])
-    assert diff("a.h5", "b.h5", "-v", "g") == (1, "attribute /x: shape {2, 3} vs shape {3, 2}\n")
+    line = "step 0: attribute /x: shape {2, 3} vs shape {3, 2}\n"
+    assert diff("a.h5", "b.h5", "-v", "g") == diff("a.h5", "b.h5", "--atol", "9") == (1, line)
     assert diff("a.h5", "b.h5", "--ignore-attributes") == (0, "")
     write_hdf5("a.h5", PAIRS["enum"][0])
     write_hdf5("b.h5", PAIRS["enum"][1])

@@ -103,6 +103,38 @@ static bool take_attributes(difference *d, side *s)
     return ok;
 }
 
+/* No tolerance applies to an attribute's shape. False unless that is what name and its values, of
+ * which one may be NULL, are. */
+static bool diff_shapes(difference *d, const char *name, const value *a, const value *b)
+{
+    box first, second;
+    char *sized = sized_attribute(name);
+    bool are_shapes = sized && shape_in(a ? a : b, &first) && shape_in(b ? b : a, &second);
+    char *label = text_of("attribute %s", sized ? sized : name);
+    if (are_shapes && !(a && b && value_equal(a, b)) && compare_begin_line(&d->rules, label)) {
+        printf("shape %s %s ", dims_text(first.ndim, first.count).text,
+               a && b ? "vs shape" : "only in");
+        text_print(stdout, a && b ? dims_text(second.ndim, second.count).text
+                                  : path_to_show(d->sides[!a].path).text);
+        putchar('\n');
+    }
+    free(label);
+    free(sized);
+    return are_shapes;
+}
+
+static void diff_attribute(difference *d, const char *name, const value *a, const value *b)
+{
+    if (diff_shapes(d, name, a, b))
+        return;
+    char *label = text_of("attribute %s", name);
+    if (a && b)
+        compare_values(&d->rules, label, a, b);
+    else
+        print_only_in(d, label, &d->sides[!a]);
+    free(label);
+}
+
 /* With more_follows, one side may still set what it lacks, after its last step. */
 static bool diff_attributes(difference *d, bool more_follows)
 {
@@ -115,14 +147,10 @@ static bool diff_attributes(difference *d, bool more_follows)
         const char *name = dict_at(&names, i)->name;
         const value *in_a = dict_get(&a->attributes, name);
         const dict_entry *in_b = diff_partner(name, &a->attributes, &b->attributes);
-        char *label = text_of("attribute %s", name);
-        if (in_a && in_b)
-            compare_values(&d->rules, label, in_a, in_b->value);
-        else if (more_follows)
+        if (more_follows && !(in_a && in_b))
             dict_put(&d->unsettled, name, NULL);
         else if (in_a || !diff_partner(name, &b->attributes, &a->attributes))
-            print_only_in(d, label, in_a ? a : b);
-        free(label);
+            diff_attribute(d, name, in_a, in_b ? in_b->value : NULL);
     }
     dict_clear(&names);
     return true;

@@ -94,6 +94,18 @@ bool h5_attribute_strays(hid_t owner, const char *leaf)
            !h5_has_mark(owner, MARK_KIND, "") && !h5_has_mark(owner, MARK_NAME, leaf);
 }
 
+static void add_sizes(const reading *r, const char *name, hid_t space, const box *array)
+{
+    box extent;
+    h5_extent(space, &extent);
+    if (extent.ndim + array->ndim < 2)
+        return;
+    char *beside = text_of("%s" SIZES_SUFFIX, name);
+    add_value(r, beside, sizes_of(&extent, array));
+    report_changed(name, "it becomes a list, and its shape the attribute %s", beside);
+    free(beside);
+}
+
 static void add_fields(const reading *r, hid_t owner, const char *leaf, hid_t attribute, hid_t type)
 {
     char *name = full_name(r, owner, leaf);
@@ -104,8 +116,10 @@ static void add_fields(const reading *r, hid_t owner, const char *leaf, hid_t at
     h5_fields fields = h5_fields_of(type, is_letter(r, owner, leaf, space));
     for (size_t i = 0; i < fields.count; i++) {
         char *member = text_of("%s%s", name, fields.items[i].suffix);
-        if (h5_field_report(&fields.items[i], member))
+        if (h5_field_report(&fields.items[i], member)) {
             add_value(r, member, read_value(r, attribute, space, fields.items[i], member));
+            add_sizes(r, member, space, &fields.items[i].array);
+        }
         free(member);
     }
     h5_fields_free(&fields);

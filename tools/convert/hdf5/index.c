@@ -133,12 +133,8 @@ static herr_t add_link(hid_t group, const char *name, const H5L_info_t *info, vo
 static void keep_shape_of_strings(h5_index *index, const char *name, const box *extent,
                                   const box *array)
 {
-    value *sizes = value_new(TUFF_UINT64, 1, (uint64_t)extent->ndim + array->ndim);
-    uint64_t *counts = (uint64_t *)sizes->data;
-    memcpy(counts, extent->count, extent->ndim * sizeof *counts);
-    memcpy(counts + extent->ndim, array->count, array->ndim * sizeof *counts);
     char *attribute = text_of("%s/" DIMENSION_SIZES, name);
-    dict_put(&index->implied, attribute, sizes);
+    dict_put(&index->implied, attribute, sizes_of(extent, array));
     free(attribute);
     report_changed(name,
                    "its strings become a list, and their shape the attribute " DIMENSION_SIZES);

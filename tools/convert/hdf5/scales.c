@@ -125,7 +125,7 @@ static void place(attaching *a, const char *path, const value *paths, bool netcd
     if (whole && !h5_is_scale(dataset))
         attach(a, dataset, paths);
     else if (!whole || !numbered)
-        h5_write_attribute(dataset, DIMENSION_PATHS, paths);
+        h5_write_attribute(dataset, DIMENSION_PATHS, paths, NULL);
     if (!whole && numbered) { /* netCDF could not open the file */
         H5Adelete(dataset, NETCDF_IDS);
         report_changed(path, "its dimensions are not all copied, so netCDF will not know them");

@@ -74,7 +74,8 @@ static bool is_implied(const h5_builder *b, const char *name)
                          strcmp(name, MARK_CHAR NETCDF_FILL) == 0);
 }
 
-static bool add_attribute(void *builder, const node *owner, const char *name, const value *v)
+static bool add_attribute(void *builder, const node *owner, const char *name, const value *v,
+                          const box *shape)
 {
     h5_builder *b = builder;
     hid_t object = open_node(b, owner);
@@ -82,12 +83,13 @@ static bool add_attribute(void *builder, const node *owner, const char *name, co
         char *path = node_path(owner);
         dict_put(&b->scaled, path, value_copy(v));
         free(path);
-    } else if (b->netcdf && !v->count && v->type != TUFF_STRING) { /* as netCDF writes it */
+    } else if (b->netcdf && !shape && !v->count &&
+               v->type != TUFF_STRING) { /* as netCDF writes it */
         H5_SCOPED type = h5_type_of(v->type);
         H5_SCOPED space = H5Screate(H5S_NULL);
         H5Aclose(H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
     } else if (!is_implied(b, name)) {
-        h5_write_attribute(object, name, v);
+        h5_write_attribute(object, name, v, shape);
     }
     return h5_check("write the attribute", name);
 }

@@ -177,7 +177,7 @@ bool h5_store_variable(hid_t parent, const char *name, const variable *var, int 
     dict marks = {0};
     ok = ok && (!with_marks || variable_marks(var, &marks));
     for (size_t i = 0; ok && i < dict_count(&marks); i++)
-        h5_write_attribute(object, dict_at(&marks, i)->name, dict_at(&marks, i)->value);
+        h5_write_attribute(object, dict_at(&marks, i)->name, dict_at(&marks, i)->value, NULL);
     dict_clear(&marks);
     h5_close(&object); /* writes the last chunks */
     h5_close(&s.type);

@@ -117,27 +117,13 @@ static void word_type(wording *w, hid_t type, bool with_plain)
     }
 }
 
-/* An attribute's dimensions become one. */
-static void word_contents(wording *w, hid_t type, hid_t space, bool is_attribute, bool with_type)
+static void word_contents(wording *w, hid_t type, hid_t space, bool with_type)
 {
-    box extent;
-    if (!h5_extent(space, &extent))
+    if (H5Sget_simple_extent_type(space) == H5S_NULL)
         fputs(", null dataspace", w->out);
-    int32_t ndim = extent.ndim;
-    if (!plain_type(type)) {
-        if (with_type) {
-            fputs(", ", w->out);
-            word_type(w, type, false);
-        }
-        h5_fields fields = h5_fields_of(type, false);
-        for (size_t i = 0; i < fields.count; i++)
-            if (extent.ndim + fields.items[i].array.ndim > ndim)
-                ndim = extent.ndim + fields.items[i].array.ndim;
-        h5_fields_free(&fields);
-    }
-    if (is_attribute && ndim > 1) {
-        fprintf(w->out, ", shape %s", dims_text(extent.ndim, extent.count).text);
-        w->lost = true;
+    if (with_type && !plain_type(type)) {
+        fputs(", ", w->out);
+        word_type(w, type, false);
     }
 }
 
@@ -162,7 +148,7 @@ static herr_t add_attribute(hid_t owner, const char *leaf, const H5A_info_t *inf
         return 0; /* netCDF's empty text */
     wording w;
     begin_wording(&w);
-    word_contents(&w, type, space, true, v->survey->with_types);
+    word_contents(&w, type, space, v->survey->with_types);
     if (h5_attribute_strays(owner, leaf))
         fprintf(w.out, ", own name %s", leaf);
     char *implied = text_of("%s/%s", v->owner->name, leaf);
@@ -180,7 +166,7 @@ static void add_dataset(const h5_index *index, const h5_entry *entry, trait_surv
     H5_SCOPED space = H5Dget_space(dataset);
     wording w;
     begin_wording(&w);
-    word_contents(&w, type, space, false, survey->with_types);
+    word_contents(&w, type, space, survey->with_types);
     /* A compound's members are variables, but this is about the whole. */
     h5_fields fields = h5_fields_of(type, false);
     size_t suffix = entry->field < fields.count ? strlen(fields.items[entry->field].suffix) : 0;

@@ -70,8 +70,6 @@ value *h5_read_value(hid_t holder, const h5_field *field, const char *name)
     H5_SCOPED space = H5Iget_type(holder) == H5I_ATTR ? H5Aget_space(holder) : H5Dget_space(holder);
     box extent;
     h5_extent(space, &extent);
-    if (H5Iget_type(holder) == H5I_ATTR && extent.ndim + field->array.ndim > 1)
-        report_changed(name, "its %d dimensions become one", extent.ndim + field->array.ndim);
     uint64_t count = capped_product(box_volume(&extent), box_volume(&field->array));
     value *v = NULL;
     if (field->type != TUFF_STRING || !count) {
@@ -110,9 +108,9 @@ void *h5_attribute_cells(const value *v, hid_t *type)
     return bytes;
 }
 
-void h5_write_attribute(hid_t owner, const char *name, const value *v)
+void h5_write_attribute(hid_t owner, const char *name, const value *v, const box *shape)
 {
-    box extent = box_of(v->ndim, NULL, &v->count);
+    box extent = shape ? *shape : box_of(v->ndim, NULL, &v->count);
     H5_SCOPED type = H5I_INVALID_HID;
     void *cells = h5_attribute_cells(v, &type);
     H5_SCOPED space = h5_space(&extent);
@@ -160,7 +158,7 @@ bool h5_mark_number(hid_t owner, const char *mark, uint64_t *number)
 void h5_write_mark(hid_t owner, const char *mark, const char *leaf, value *v)
 {
     char *name = text_of("%s%s", mark, leaf);
-    h5_write_attribute(owner, name, v);
+    h5_write_attribute(owner, name, v, NULL);
     free(name);
     free(v);
 }

@@ -13,7 +13,8 @@ value *h5_take_strings(char **read, uint64_t count, char *shared);
 /* An attribute's datatype and its cells, for the caller to close and to free. Strings get a fixed
  * length, as openPMD asks. */
 void *h5_attribute_cells(const value *v, hid_t *type);
-void h5_write_attribute(hid_t owner, const char *name, const value *v);
+/* shape is NULL for that of v itself. */
+void h5_write_attribute(hid_t owner, const char *name, const value *v, const box *shape);
 
 /* A mark is about its owner if leaf is "", else about the attribute of that name. */
 value *h5_read_mark(hid_t owner, const char *mark, const char *leaf); /* NULL if there is none */

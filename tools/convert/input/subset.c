@@ -1,5 +1,6 @@
 /* The view of an input that a selection leaves. */
 #include "convert/input/selection.h"
+#include "convert/model/marks.h"
 #include "convert/model/openpmd.h"
 #include "convert/model/report.h"
 
@@ -106,6 +107,16 @@ static bool keeps_attribute(subset *s, const char *full_name)
     return !kept || *kept;
 }
 
+/* The shape of an attribute goes where that goes. */
+static bool keeps_attribute_or_shape(subset *s, const char *name)
+{
+    char *sized = sized_attribute(name);
+    bool keep = sized ? keeps_attribute(s, sized) && !selection_excludes(s->chosen, name)
+                      : keeps_attribute(s, name);
+    free(sized);
+    return keep;
+}
+
 static bool list_variables(input *in, uint64_t step, dict *names)
 {
     subset *s = (subset *)in;
@@ -136,7 +147,7 @@ static bool read_attributes(input *in, uint64_t first, uint64_t last, dict *valu
     bool ok = from > to || s->inner->ops->attributes(s->inner, from, to, &all);
     openpmd_renumber(&all, to, last);
     for (size_t i = 0; i < dict_count(&all); i++)
-        if (keeps_attribute(s, dict_at(&all, i)->name))
+        if (keeps_attribute_or_shape(s, dict_at(&all, i)->name))
             dict_put(values, dict_at(&all, i)->name, dict_take(dict_at(&all, i)));
     dict_clear(&all);
     return ok;

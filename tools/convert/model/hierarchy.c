@@ -21,6 +21,8 @@ typedef struct hierarchy {
     /* Without step groups, attributes wait until every variable has its place. */
     dict waiting, first_steps;
     dict shapes; /* of `box`, by the name of the strings that DIMENSION_SIZES gives it to */
+    dict
+        sizes; /* the latest `value` of each attribute with a SIZES_SUFFIX, by the name before it */
 } hierarchy;
 
 /* The part of the path that lies below top. */
@@ -56,7 +58,7 @@ static void *find(hierarchy *h, const map *m, const node *parent, const char *na
 static void mark(hierarchy *h, const node *owner, const char *kind, const char *leaf, value *v)
 {
     char *name = text_of("%s%s", kind, leaf);
-    h->ok = h->ok && h->ops->add_attribute(h->builder, owner, name, v);
+    h->ok = h->ok && h->ops->add_attribute(h->builder, owner, name, v, NULL);
     free(name);
     free(v);
 }
@@ -172,9 +174,36 @@ static bool put_variable(sink *base, const variable *var)
     return h->ok;
 }
 
-static void put_attribute(hierarchy *h, const char *name, const value *v)
+static void keep_sizes(hierarchy *h, const dict_entry *attribute)
 {
-    const char *rest = name;
+    char *sized = sized_attribute(attribute->name);
+    if (sized)
+        dict_put(&h->sizes, sized, value_copy(attribute->value));
+    free(sized);
+}
+
+/* Whether the list v stands for an attribute of several dimensions. v may be NULL. */
+static bool shape_attribute(const hierarchy *h, const char *name, const value *v, box *shape)
+{
+    return v && v->ndim && shape_in(dict_get(&h->sizes, name), shape) && shape->ndim > 1 &&
+           box_volume(shape) == v->count;
+}
+
+/* Whether name only gives its shape to another of these attributes. */
+static bool is_spent(const hierarchy *h, const dict *attributes, const char *name)
+{
+    char *sized = sized_attribute(name);
+    bool spent = sized && shape_attribute(h, sized, dict_get(attributes, sized), &(box){0});
+    free(sized);
+    return spent;
+}
+
+static void put_attribute(hierarchy *h, const dict *attributes, size_t index)
+{
+    const char *name = dict_at(attributes, index)->name, *rest = name;
+    const value *v = dict_at(attributes, index)->value;
+    if (is_spent(h, attributes, name))
+        return;
     const node *owner = descend(h, &rest, true);
     if (owner->is_shaped && strcmp(rest, DIMENSION_SIZES) == 0)
         return;
@@ -183,7 +212,9 @@ static void put_attribute(hierarchy *h, const char *name, const value *v)
            find(h, &h->attributes, owner, leaf, strlen(leaf)))
         prefix_tilde(&leaf);
     cli_allocated(map_add(&h->attributes, h->key.data, h->key.size, 0));
-    h->ok = h->ok && h->ops->add_attribute(h->builder, owner, leaf, v);
+    box shape;
+    bool is_shaped = shape_attribute(h, name, v, &shape);
+    h->ok = h->ok && h->ops->add_attribute(h->builder, owner, leaf, v, is_shaped ? &shape : NULL);
     if (v->type == TUFF_CHAR)
         mark(h, owner, MARK_CHAR, leaf, value_of_number(1));
     if (!implies(h, owner, leaf, name))
@@ -205,12 +236,13 @@ static void defer_attribute(hierarchy *h, dict_entry *attribute)
 
 static void put_attributes(hierarchy *h, dict *attributes)
 {
+    for (size_t i = 0; i < dict_count(attributes); i++)
+        keep_sizes(h, dict_at(attributes, i));
     for (size_t i = 0; i < dict_count(attributes); i++) {
-        dict_entry *attribute = dict_at(attributes, i);
         if (h->has_step_groups)
-            put_attribute(h, attribute->name, attribute->value);
+            put_attribute(h, attributes, i);
         else
-            defer_attribute(h, attribute);
+            defer_attribute(h, dict_at(attributes, i));
     }
 }
 
@@ -247,7 +279,7 @@ static bool finish(sink *base, dict *attributes)
     put_attributes(h, attributes);
     for (size_t i = 0; i < dict_count(&h->waiting); i++) {
         h->step = *(const uint64_t *)dict_at(&h->first_steps, i)->value;
-        put_attribute(h, dict_at(&h->waiting, i)->name, dict_at(&h->waiting, i)->value);
+        put_attribute(h, &h->waiting, i);
     }
     if (h->is_openpmd) {
         add_promised_groups(h, "/meshesPath");
@@ -266,6 +298,7 @@ static void destroy(sink *base)
     dict_clear(&h->waiting);
     dict_clear(&h->first_steps);
     dict_clear(&h->shapes);
+    dict_clear(&h->sizes);
     free(h);
 }
 
@@ -276,11 +309,10 @@ static bool find_shapes(input *in, dict *shapes)
     bool ok = in->ops->attributes(in, 0, in->step_count, &all);
     for (size_t i = 0; ok && i < dict_count(&all); i++) {
         const char *name = dict_at(&all, i)->name, *slash = strrchr(name, '/');
-        const value *v = dict_at(&all, i)->value;
-        if (slash && strcmp(slash + 1, DIMENSION_SIZES) == 0 && v->type == TUFF_UINT64 && v->ndim &&
-            v->count <= TUFF_MAX_DIMS) {
+        box shape;
+        if (slash && strcmp(slash + 1, DIMENSION_SIZES) == 0 &&
+            shape_in(dict_at(&all, i)->value, &shape)) {
             char *owner = text_of("%.*s", (int)(slash - name), name);
-            box shape = box_of((int32_t)v->count, NULL, (const uint64_t *)v->data);
             dict_put_copy(shapes, owner, &shape, sizeof shape);
             free(owner);
         }

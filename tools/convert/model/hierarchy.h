@@ -20,8 +20,10 @@ typedef struct node {
 typedef struct builder_ops {
     bool (*add_group)(void *builder, node *group);
     bool (*add_variable)(void *builder, node *object, const variable *var);
-    /* Marks come this way too, but for those of variable_marks. */
-    bool (*add_attribute)(void *builder, const node *owner, const char *name, const value *v);
+    /* Marks come this way too, but for those of variable_marks. shape is NULL unless v has
+     * several dimensions. */
+    bool (*add_attribute)(void *builder, const node *owner, const char *name, const value *v,
+                          const box *shape);
     bool (*finish)(void *builder);
     void (*destroy)(void *builder);
 } builder_ops;

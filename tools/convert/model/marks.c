@@ -1,5 +1,28 @@
 #include "convert/model/marks.h"
 
+value *sizes_of(const box *extent, const box *array)
+{
+    value *sizes = value_new(TUFF_UINT64, 1, (uint64_t)extent->ndim + array->ndim);
+    uint64_t *counts = (uint64_t *)sizes->data;
+    memcpy(counts, extent->count, extent->ndim * sizeof *counts);
+    memcpy(counts + extent->ndim, array->count, array->ndim * sizeof *counts);
+    return sizes;
+}
+
+bool shape_in(const value *sizes, box *shape)
+{
+    if (!sizes || sizes->type != TUFF_UINT64 || !sizes->ndim || sizes->count > TUFF_MAX_DIMS)
+        return false;
+    *shape = box_of((int32_t)sizes->count, NULL, (const uint64_t *)sizes->data);
+    return true;
+}
+
+char *sized_attribute(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && strcmp(dot, SIZES_SUFFIX) == 0 ? text_of("%.*s", (int)(dot - name), name) : NULL;
+}
+
 static bool mark_blocks(const variable *var, dict *marks)
 {
     const tuff_variable_info *v = &var->info;

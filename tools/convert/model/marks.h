@@ -19,8 +19,17 @@
 
 /* On a variable of strings, which in tuff are a list: their shape, if that is another. */
 #define DIMENSION_SIZES "DIMENSION_SIZES"
+/* After the name of an attribute of several dimensions, which in tuff is a list: its shape. */
+#define SIZES_SUFFIX "." DIMENSION_SIZES
 /* On a variable from netCDF: those of its axes that are unlimited. */
 #define UNLIMITED_AXES "UNLIMITED_AXES"
+
+/* A value for either kind of DIMENSION_SIZES, of cells that are arrays themselves. */
+value *sizes_of(const box *extent, const box *array);
+/* False unless sizes, which may be NULL, is such a value. */
+bool shape_in(const value *sizes, box *shape);
+/* The name without its SIZES_SUFFIX, for the caller to free; NULL if it has none. */
+char *sized_attribute(const char *name);
 
 /* Puts a `value` for each mark that says what kind of variable it is, and how it is cut. */
 bool variable_marks(const variable *var, dict *marks);
