@@ -251,6 +251,26 @@ def test_an_iteration_unlike_the_samples_is_never_misplaced(change, message):
     assert whole.z[0] == change.get("gridGlobalOffset", [0])[0] * 1e-6
 
 
+def with_a_rare_mesh(it):
+    plain(it)
+    if it.number == 10:
+        it.mesh("rho", -cells(0))
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS[1:])
+def test_a_mesh_between_the_samples_is_listed(encoding):
+    rho = view(write_series(with_a_rare_mesh, range(0, 200, 10), encoding))["rho"]
+    assert_array_equal(rho.dropna("iteration").iteration, [10])
+    assert_array_equal(rho.sel(iteration=10), -cells(0))
+
+
+def test_a_mesh_in_a_file_that_was_not_opened_is_named_by_a_read():
+    path = write_series(with_a_rare_mesh, range(0, 200, 10))
+    with pytest.warns(UserWarning, match="iteration 10 also has rho; .*iteration=slice"):
+        view(path).sel(iteration=10).load()
+    assert list(view(path, iteration=slice(None)).load()) == ["E/y", "rho"]
+
+
 def counting(monkeypatch, name):
     calls, function = [], getattr(lib, name)
     monkeypatch.setattr(lib, name, lambda *words: calls.append(name) or function(*words))

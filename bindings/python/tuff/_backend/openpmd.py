@@ -15,12 +15,13 @@ from xarray.core import indexing
 
 from .._axes import Axis
 from .._openpmd import Component, Iteration, Iterations, Mesh
-from .._openpmd.over_iterations import Dimension, MeshHistory, Places, Times
+from .._openpmd.over_iterations import Dimension, Listed, MeshHistory, Places, Times
 from .._openpmd.records import units_of
+from .._openpmd.storage import Storage
 from .._variable import Variable
 from .lazy import Cells, PreferredChunks
 
-# Opening looks at no more iterations than this. A read checks each that it touches against them.
+# Opening looks at this many iterations. A read checks each that it touches against them.
 _MOST_SAMPLES = 8
 # Coordinates and values take the place of these.
 _SPENT = {
@@ -48,8 +49,16 @@ def _attributes(component: Component) -> dict[str, Any]:
     return attrs
 
 
+def _meshes_of(iteration: Iteration) -> dict[str, Mesh]:
+    meshes = dict(iteration.meshes)
+    for mesh in meshes.values():
+        mesh.load_attributes()
+    return meshes
+
+
 def _survey(iterations: Sequence[Iteration], whole: bool) -> dict[int, dict[str, Mesh]]:
-    """The meshes of some iterations, by position: the first, the last and others between."""
+    """The meshes of some iterations, by position: the first, the last and others between, and in
+    the datasets that had to be opened anyway, any that have further meshes."""
     count = len(iterations)
     spread = np.linspace(0, count - 1, count if whole else min(count, _MOST_SAMPLES))
     samples = {}
@@ -57,11 +66,17 @@ def _survey(iterations: Sequence[Iteration], whole: bool) -> dict[int, dict[str,
         # A file in the middle that is damaged fails only the reads that need it.
         needed = whole or position in (0, count - 1)
         with contextlib.suppress(*() if needed else (OSError,)):
-            meshes = dict(iterations[position].meshes)
-            for mesh in meshes.values():
-                mesh.load_attributes()
-            samples[position] = meshes
-    return samples
+            samples[position] = _meshes_of(iterations[position])
+    others: dict[Storage, dict[int, int]] = {}
+    for position, iteration in enumerate(iterations):
+        if position not in samples and not iteration.assumed:
+            others.setdefault(iteration.storage, {})[iteration.number] = position
+    for storage, positions in others.items():
+        with contextlib.suppress(OSError):
+            known = {name for meshes in samples.values() for name in meshes}
+            for number in storage.homes_of_meshes(known) & positions.keys():
+                samples[positions[number]] = _meshes_of(iterations[positions[number]])
+    return dict(sorted(samples.items()))
 
 
 class _Meshes:
@@ -133,11 +148,11 @@ class _Meshes:
             layouts[name] = meshes, dims
         for name, dimension in self._dimensions.items():
             self._add_coordinate(name, dimension)
-        variables, token = {}, self._token
+        variables, token, listed = {}, self._token, Listed(self._names)
         for name, (meshes, dims) in sorted(layouts.items()):
             samples = [found.get(name) for found in self._samples.values()]
             dimensions = [self._dimensions[dim] for dim in dims]
-            history = MeshHistory(self._iterations, name, samples, dimensions, token)
+            history = MeshHistory(self._iterations, name, samples, dimensions, listed, token)
             attrs = _attributes(meshes[max(meshes)])
             if history.unit_si is None:
                 attrs.pop("unitSI", None)

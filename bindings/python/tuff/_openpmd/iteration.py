@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ class Iteration:
 
     def __init__(self, storage: Storage, number: int, si: bool, assumed: bool) -> None:
         """assumed says that the number was taken from the dataset's name."""
-        self._assumed = assumed
+        self.assumed = assumed
         self.storage = storage
         self.number = number
         self._si = si
@@ -34,7 +34,7 @@ class Iteration:
         storage = self.storage
         if not storage.steps:
             return None
-        if self.number not in storage.steps or (self._assumed and len(storage.steps) > 1):
+        if self.number not in storage.steps or (self.assumed and len(storage.steps) > 1):
             raise ValueError(
                 f"{storage.path} is named like iteration {self.number}, but holds "
                 f"{', '.join(map(str, list(storage.steps)[:10]))}"
@@ -66,6 +66,12 @@ class Iteration:
         """By names such as "E/y" and "rho"."""
         group = self._group("meshes")
         return {} if group is None else _Meshes(group)
+
+    def other_meshes(self, known: Container[str]) -> list[str]:
+        """The names of those that are not known, which costs far less than to list all."""
+        group = self._group("meshes")
+        names = [] if group is None else [name for name in group.names() if name not in known]
+        return [name for name in names if name in self.meshes]
 
     @property
     def species(self) -> Mapping[str, Species]:
@@ -107,13 +113,17 @@ class _Group:
     def _record(self, name: str) -> str:
         return f"{self.path}/{name.partition('/')[0]}"
 
-    def components(self) -> dict[str, Variable | NDArray[Any]]:
+    def names(self) -> list[str]:
+        """Those of the components, some of which may be out of date."""
         names = []
         for record in self.view.groups(self.path):
             if record != "particlePatches":
                 inner = self.view.groups(f"{self.path}/{record}")
                 names += [f"{record}/{name}" for name in inner] or [record]
-        return {name: stored for name in names if (stored := self.stored(name)) is not None}
+        return names
+
+    def components(self) -> dict[str, Variable | NDArray[Any]]:
+        return {name: stored for name in self.names() if (stored := self.stored(name)) is not None}
 
     def arguments(self, name: str, stored: Variable | NDArray[Any]) -> tuple[Any, ...]:
         """Those that make a Component."""

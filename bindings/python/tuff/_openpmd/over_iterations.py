@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import bisect
 import itertools
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,23 @@ class Dimension:
             if mesh is not None:
                 return mesh.axes[place]
         return None
+
+
+class Listed:
+    """The meshes that the samples have. A file that is first opened by a read may have more."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = set(names)
+        self._seen: set[int] = set()
+
+    def warn_of_others(self, iteration: Iteration) -> None:
+        if not iteration.assumed or iteration.number in self._seen:
+            return
+        self._seen.add(iteration.number)
+        if others := sorted(iteration.other_meshes(self._names)):
+            self._names.update(others)
+            message = f"{iteration.where} also has {', '.join(others)}; to list that too, {_REMEDY}"
+            warnings.warn(message, stacklevel=2)
 
 
 class _Rows(Array):
@@ -130,11 +148,13 @@ class MeshHistory(_Rows):
         name: str,
         samples: Sequence[Mesh | None],
         dimensions: Sequence[Dimension],
+        listed: Listed,
         token: object,
     ) -> None:
         super().__init__(iterations, [dimension.size for dimension in dimensions], token)
         self._name = name
         self._dimensions = dimensions
+        self._listed = listed
         self._checked: dict[int, Mesh | None] = {}  # which costs far more than to read a cell
         meshes = [mesh for mesh in samples if mesh is not None]
         self._dtype: np.dtype[Any] = np.result_type(*{mesh.dtype for mesh in meshes})
@@ -181,6 +201,7 @@ class MeshHistory(_Rows):
     def _mesh(self, position: int) -> Mesh | None:
         if position not in self._checked:
             iteration = self._iterations[position]
+            self._listed.warn_of_others(iteration)
             meshes = iteration.meshes
             mesh = meshes.get(self._name)
             if misfit := self._misfit(mesh, meshes):

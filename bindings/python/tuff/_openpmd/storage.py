@@ -10,8 +10,10 @@ from __future__ import annotations
 import bisect
 import contextlib
 import functools
+import itertools
+import re
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from ctypes import c_void_p
 from typing import Any, BinaryIO
 
@@ -51,6 +53,11 @@ class _SortedNames:
     def __getitem__(self, index: int) -> bytes:
         name: bytes = lib.tuff_strings_get(self._strings, index)
         return name
+
+    def text(self) -> str:
+        """All of them, each between two NULs, for one search that is faster than many."""
+        names = map(lib.tuff_strings_get, itertools.repeat(self._strings), range(self._count))
+        return decode(b"\0".join([b"", *names, b""]))
 
     def has(self, path: str) -> bool:
         places = [(name, bisect.bisect_left(self, name)) for name in map(encode, (path, path[1:]))]
@@ -132,6 +139,20 @@ class Storage:
             if snapshot not in steps or view.variables:  # a restart's counts, unless empty
                 steps[snapshot] = step
         return steps
+
+    def homes_of_meshes(self, known: Container[str]) -> set[int]:
+        """For each other mesh that is stored as an array, an iteration that has it."""
+        folder, ending = re.escape(self.folders[0]), _DATA * self.schema_2021
+        form = f"\0(/?data/(?:([0-9]+)/)?{folder}/([^\0]+){ending})(?=\0)"
+        found = re.findall(form, self.whole.variables.text())
+        others = {mesh: (name, number) for name, number, mesh in found if mesh not in known}
+        homes = {int(number) for _, number in others.values() if number}
+        numbers = {step: number for number, step in self.steps.items()}
+        for name in (name for name, number in others.values() if not number):
+            with contextlib.suppress(KeyError):  # it was only in steps that are deleted
+                holders = self.holders.find(name, self.handle.numbers()).variables
+                homes.update([numbers[v._pin.step] for v in holders if v._pin.step in numbers][-1:])
+        return homes
 
 
 class View:
