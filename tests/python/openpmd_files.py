@@ -46,12 +46,12 @@ class Iteration:
         self.component(f"particles/{name}", data, unit)
 
 
-def write_series(fill, numbers=(0, 5, 10), encoding="fileBased", name="s_%T.tuff"):
+def write_series(fill, numbers=(0, 5, 10), encoding="fileBased", name="s_%T.tuff", **options):
     """fill(iteration) writes each. Returns the path or pattern."""
     files = encoding == "fileBased"
     for group in [[n] for n in numbers] if files else [numbers]:
         path = name.replace("%T", str(group[0]) if files else "all")
-        with tuff.open(path, "w", options="sync=none") as f:
+        with tuff.open(path, "w", options={"sync": "none", **options}) as f:
             root = {"openPMD": "1.1.0", "basePath": "/data/%T/", "iterationEncoding": encoding}
             root |= {"meshesPath": "fields/", "particlesPath": "particles/"}
             f.attrs.update({f"/{key}": value for key, value in root.items()})

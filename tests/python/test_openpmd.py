@@ -111,6 +111,16 @@ def test_a_species_that_is_gone_leaves_only_old_attributes():
     assert np.isnan(view(path)["B/z"][:, 0, 0]).values.tolist() == [False, False, True]
 
 
+@pytest.mark.parametrize("encoding", ENCODINGS[1:])
+def test_iterations_whose_steps_were_deleted_are_gone(encoding):
+    path = write_series(wake, range(1, 7), encoding, keep_last=2, keep_every=3)
+    assert view(path).iteration.values.tolist() == [1, 4, 5, 6]
+    assert_array_equal(view(path)["E/y"][:, 0, 0], [-100, -400, -500, -600])
+    assert list(view(path, group="e", iteration=4)["weighting"]) == [1, 2, 3, 4]
+    with pytest.raises(KeyError, match="no iteration 2"):
+        view(path, group="e", iteration=2)
+
+
 def test_choosing_iterations():
     path = write_series(wake)
     one = view(path, iteration=5)

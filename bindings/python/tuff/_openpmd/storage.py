@@ -127,7 +127,10 @@ class Storage:
                 return {}
             raise NotOpenPMD(f"{self.path} is no openPMD series: it has no attribute /openPMD")
         if self.encoding != "variableBased":
-            names = self.whole.groups("/data")
+            names = set(self.whole.groups("/data"))
+            if len(numbers) < self.handle.info().step_count:  # attributes outlast a deleted step
+                kept = (View(self, step).variables for step in numbers)
+                names = {name for arrays in kept for name, _ in arrays.children("/data")}
             found = sorted(int(name) for name in names if name.isascii() and name.isdigit())
             if len(found) == len(numbers):
                 return dict(zip(found, numbers))
