@@ -128,6 +128,8 @@ def test_choosing_iterations():
     assert one["E/y"].sel(z=17e-6, x=0, method="nearest") == -cells(5)[1, 1]
     assert view(path, iteration=-1).identical(view(path, step=2))
     assert view(path, iteration=slice(5, 10)).identical(view(path, iteration=[5, 10]))
+    for chosen, numbers in ((slice(-2, None), [5, 10]), (slice(-9, -2), [0, 5])):
+        assert view(path, iteration=chosen).iteration.values.tolist() == numbers
     assert list(view(path, drop_variables=["E", "rho"])) == ["B/z"]
     with pytest.raises(KeyError, match="no iteration 7: the series has 3, from 0 to 10"):
         view(path, iteration=7)

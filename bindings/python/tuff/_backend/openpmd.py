@@ -209,7 +209,10 @@ def _chosen(series: Iterations, iteration: Any, step: int | None) -> tuple[list[
     if iteration is None:
         return series[:], False
     if isinstance(iteration, slice):  # of numbers, with both ends, as in xarray's sel
-        low, high = iteration.start or 0, np.inf if iteration.stop is None else iteration.stop
+        ends = iteration.start or 0, np.inf if iteration.stop is None else iteration.stop
+        low, high = (
+            series[max(int(n), -len(series))].number if n < 0 and series else n for n in ends
+        )
         return [each for each in series if low <= each.number <= high][:: iteration.step], False
     if np.ndim(iteration):
         return [series.numbered(operator.index(n)) for n in np.asarray(iteration)], False
