@@ -106,6 +106,16 @@ def test_structured_arrays_in_blocks():
     assert step.select("joined", {"f0": (2, 2)})["f2"].tolist() == [b"ab"]
 
 
+def test_joined_records_with_strings_may_have_no_rows():
+    dtype = np.dtype([("name", "U2"), ("x", "f8")])
+    with create() as f:
+        for rows in ([], [("a", 1)], []):
+            f.define_joined("p", dtype).put(rows)
+            f.commit()
+    found = [step["p"][:] for step in tuff.open("a.tuff").steps]
+    assert [(rows.dtype, len(rows)) for rows in found] == [(dtype, 0), (dtype, 1), (dtype, 0)]
+
+
 def test_attributes_of_several_dimensions():
     with create() as f:
         f.put("x", 1).attrs.update(turned=GRID.T, words=WORDS, none=np.zeros((0, 3), "i1"))

@@ -13,10 +13,11 @@ from numpy.typing import DTypeLike, NDArray
 
 from ._array import Array
 from ._attributes import Attributes
+from ._elements import STRING, type_of
 from ._indexing import as_slice
 from ._library import encode
 from ._pin import Pin
-from ._strings import PYTHON_TYPE, empty_strings, shaped
+from ._strings import PYTHON_TYPE, ShapedStrings, empty_strings, shaped
 from ._variable import Variable
 
 Path = tuple[str, ...]
@@ -67,12 +68,22 @@ class Records(Array):
         self._pin = pin
         self._dtype = dtype
         self._members: dict[Path, Variable] = {}
-        shapes = set()
-        for path, _, own in members(dtype):
-            member = self._members[path] = find_variable(pin, "/".join((name, *path)))
-            shapes.add(member.shape[: member.ndim - len(own)])
+        shapes, absent = set(), []
+        for path, base, own in members(dtype):
+            try:
+                member = self._members[path] = find_variable(pin, "/".join((name, *path)))
+            except KeyError:
+                if type_of(base) != STRING:
+                    raise
+                absent.append(path)
+            else:
+                shapes.add(member.shape[: member.ndim - len(own)])
         self._shape: tuple[int, ...]
         (self._shape,) = shapes
+        for path in absent:  # joined strings leave no variable in a step that has none
+            if self._shape != (0,):
+                raise KeyError(f"{name!r} lacks its member {'/'.join(path)!r}")
+            self._members[path] = ShapedStrings(pin, "/".join((name, *path)), (0,))
 
     @property
     def shape(self) -> tuple[int, ...]:
