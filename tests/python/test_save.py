@@ -168,6 +168,16 @@ def test_the_types_of_pandas():
         assert_exact(xr.open_dataset("a.tuff"), dataset)
 
 
+def test_the_codes_of_other_categories_are_not_stacked():
+    for labels in (["a", "b"], ["b", "c"]):
+        columns = {"same": pd.Categorical(["no", "not yet"]), "other": pd.Categorical(labels)}
+        save(xr.Dataset({name: ("x", values) for name, values in columns.items()}), mode="a")
+    with pytest.warns(UserWarning, match="other.*flag_meanings"):
+        stacked = xr.open_dataset("a.tuff")
+    assert list(stacked) == ["same"]
+    assert stacked["same"].flag_meanings == "no not_yet"
+
+
 def test_a_tree():
     groups = {"/": weather(), "/a/b": xr.Dataset({"t": ("x", np.ones(6))}), "/empty": None}
     groups["/c"] = xr.Dataset({"x2": ("z", TIMES)}, {"z": [1, 2, 3]}, {"own": [1, 2]})

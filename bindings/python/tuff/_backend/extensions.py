@@ -38,6 +38,14 @@ def flattened(array: Any) -> tuple[NDArray[Any], dict[str, Any]]:
     raise TypeError(f"tuff has no type for pandas' {dtype}: convert it with astype")
 
 
+def meaning_of(note: dict[str, Any]) -> dict[str, Any]:
+    """CF's attributes for the codes of categories. Steps that differ in them are not stacked."""
+    if "categories" not in note or not len(labels := restored(*note["categories"])):
+        return {}
+    words = ["_".join(str(label).replace("\0", " ").split()) or "_" for label in labels]
+    return {"flag_values": np.arange(len(words)), "flag_meanings": " ".join(words)}
+
+
 def restored(values: NDArray[Any], note: dict[str, Any]) -> Any:
     if "categories" in note:
         return pd.Categorical.from_codes(values, restored(*note["categories"]), note["ordered"])

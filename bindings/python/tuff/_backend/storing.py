@@ -113,7 +113,7 @@ class _Storing:
         else:
             put_in_slabs(variable, target)
         dims = {"dims": [str(dim) for dim in variable.dims]} if variable.ndim else {}
-        for key, value in {**dims, **coding.attrs}.items():
+        for key, value in {**dims, **coding.attrs, **extensions.meaning_of(note)}.items():
             self._set(f"{name}/{key}", value)
         return {
             "stored": name,
