@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -145,23 +146,43 @@ def check(arguments, geometry, storage, scratch):
         return compare(path, answers, unwritten=0.0 if route else np.nan)
 
 
+def check_staggering(arguments, scratch):
+    python, folder = [arguments.peers / "bin/python", "-B", "-s"], scratch / "native"
+    run(*python, HERE / "yee.py", folder / "yee_%T.bp")
+    run(*python, HERE / "viewer_answers.py", folder, "openpmd-api", scratch / "answers.npz")
+    ds = xr.open_dataset(folder, engine="tuff", openpmd=True)
+    assert len({field.dims for field in ds.values()}) == 6, "components share a grid"
+    with np.load(scratch / "answers.npz") as answers:
+        keys = [key for key in answers if " " in key]
+        for key in keys:
+            n, what, name, detail = key.split(" ")
+            compare_mesh(ds[name].sel(iteration=int(n)), what, detail, answers[key])
+    assert {key.split(" ")[2] for key in keys} == set(ds)
+    return len(keys)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers", type=Path, help="the environment with WarpX and openPMD-viewer")
     parser.add_argument("plugin", type=Path, help="the folder of the connector for its HDF5")
     arguments = parser.parse_args()
     arguments.peers, arguments.plugin = arguments.peers.absolute(), arguments.plugin.absolute()
+    checks = {
+        f"{shape}, {kind}": partial(check, arguments, geometry, storage)
+        for shape, geometry in GEOMETRIES.items()
+        for kind, storage in STORAGES.items()
+    }
+    checks["a Yee grid from openPMD-api"] = partial(check_staggering, arguments)
     failures = 0
-    for shape, geometry in GEOMETRIES.items():
-        for kind, storage in STORAGES.items():
-            with tempfile.TemporaryDirectory() as scratch:
-                os.chdir(scratch)  # WarpX leaves files where it runs
-                try:
-                    result = f"{check(arguments, geometry, storage, Path(scratch))} arrays agree"
-                except (AssertionError, LookupError, ValueError, OSError) as error:
-                    result, failures = f"FAILED: {type(error).__name__}: {error}", failures + 1
-                os.chdir(HERE)
-            print(f"xarray and openPMD-viewer on {shape}, {kind}: {result}", flush=True)
+    for title, count_arrays in checks.items():
+        with tempfile.TemporaryDirectory() as scratch:
+            os.chdir(scratch)  # WarpX leaves files where it runs
+            try:
+                result = f"{count_arrays(Path(scratch))} arrays agree"
+            except (AssertionError, LookupError, ValueError, OSError) as error:
+                result, failures = f"FAILED: {type(error).__name__}: {error}", failures + 1
+            os.chdir(HERE)
+        print(f"xarray and openPMD-viewer on {title}: {result}", flush=True)
     sys.exit(1 if failures else 0)
 
 

@@ -30,7 +30,7 @@ def fields(series, n):
 
 
 def particles(series, n):
-    for species in series.avail_species:
+    for species in series.avail_species or []:
         names = series.avail_record_components[species]
         for name, values in zip(names, series.get_particle(names, species, iteration=n)):
             yield f"column {species} {name}", values
