@@ -127,7 +127,8 @@ class Storage:
                 return {}
             raise NotOpenPMD(f"{self.path} is no openPMD series: it has no attribute /openPMD")
         if self.encoding != "variableBased":
-            names = set(self.whole.groups("/data"))
+            described = self.whole.variables if self.schema_2021 else self.whole.attributes
+            names = {name for name, is_group in described.children("/data") if is_group}
             if len(numbers) < self.handle.info().step_count:  # attributes outlast a deleted step
                 kept = (View(self, step).variables for step in numbers)
                 names = {name for arrays in kept for name, _ in arrays.children("/data")}
