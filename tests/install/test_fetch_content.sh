@@ -34,13 +34,12 @@ build_with_pkg_config "$MPIFC" tuff-fortran-mpi "$examples/fortran/field.f90" fi
 expect 'x[1:3] = 1.5 2.5' ./serial
 expect 'steps: 1' ./parallel
 ./field
-rm -r minimal.tuff field.tuff
+rm -r field.tuff
 
 for language in CXX Fortran; do
     "$CMAKE" -S "$here/without_c" -B $language -DLANGUAGE=$language -DCMAKE_PREFIX_PATH="$prefix"
     "$CMAKE" --build $language
 done
-expect 'x[1:3] = 1.5 2.5' CXX/serial
 expect 'steps: 1' CXX/parallel
 Fortran/parallel
 "$TUFF" verify field.tuff

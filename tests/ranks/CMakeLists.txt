@@ -1,5 +1,5 @@
 tuff_add_test(ranks_counts SOURCES counts.c LABELS slow)
-tuff_add_test(ranks_abandon SOURCES abandon.c LABELS threads)
+tuff_add_test(ranks_abandon SOURCES abandon.c LABELS sweep threads)
 tuff_add_test(ranks_mistakes SOURCES mistakes.c LABELS threads)
 target_compile_definitions(ranks_mistakes PRIVATE BP_SAMPLES="${PROJECT_SOURCE_DIR}/tests/bp/data")
 

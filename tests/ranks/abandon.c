@@ -63,6 +63,8 @@ static void try_all(const char *options, bool any_thread)
 {
     const unsigned all = (1U << RANKS) - 1;
     for (unsigned leavers = 1; leavers <= all; leavers++) {
+        if (leavers != 2 && leavers != all && !test_in_sample())
+            continue;
         for (unsigned late = 0; late <= (leavers != all); late++) {
             scene s = {options, leavers, (leavers + late) % NEXT_CALLS, late};
             test_team team = {RANKS, .unbuffered = !late, .any_thread = any_thread};
@@ -97,7 +99,8 @@ static void race(test_rank *self, void *context)
 static void leaving_races_with_coming(void)
 {
     for (int round = 0; round < 100; round++)
-        test_run_threads((test_team){.size = RANKS}, race, &round);
+        if (test_in_sample())
+            test_run_threads((test_team){.size = RANKS}, race, &round);
 }
 
 /* Without a thread that may communicate, the accepted step needs a call of the others. */
