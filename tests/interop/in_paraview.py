@@ -26,10 +26,9 @@ def updated(port):
     return port
 
 
-def check_shares(port, count_of, total):
+def shares_of(port, count_of):
     output = port.SMProxy.GetOutputPort(port.Port)
-    shares = [count_of(output.GetRankDataInformation(rank)) for rank in range(processes)]
-    assert sum(shares) == total and max(shares) < 1.2 * total / processes, shares
+    return [count_of(output.GetRankDataInformation(rank)) for rank in range(processes)]
 
 
 reader = pv.OpenDataFile(dataset)
@@ -38,11 +37,15 @@ assert list(reader.TimestepValues) == [step.attrs["time"]]
 assert list(reader.Meshes) == ["B", "E", "j", "rho"]
 reader.Meshes, reader.Species, reader.ParticleArrays = ["E"], ["electrons"], ["momentum"]
 meshes, particles = (updated(pv.OutputPort(reader, port)) for port in (0, 1))
-assert meshes.PointData.keys() == ["E/y", "E/z"]
+assert set(meshes.PointData.keys()) - {"vtkGhostType"} == {"E/y", "E/z"}
 assert particles.PointData.keys() == ["momentum"]
 
 ey, grid = step["fields/E/y"], step.group("fields/E").attrs
-check_shares(meshes, lambda part: part.GetNumberOfCells(), np.prod(np.subtract(ey.shape, 1)))
+# A parallel ParaView asks for ghost cells too. They count in a share, but not in an integral.
+cells = np.prod(np.subtract(ey.shape, 1))
+assert max(shares_of(meshes, lambda part: part.GetNumberOfCells())) < 1.5 * cells / processes
+volume = updated(pv.IntegrateVariables(meshes)).CellData["Volume"].GetRange()
+np.testing.assert_allclose(volume, cells * np.prod(grid["gridSpacing"]), rtol=1e-6)
 for cell in ((3, 7, 9), (12, 8, 5), (20, 4, 11)):
     zyx = grid["gridGlobalOffset"] + grid["gridSpacing"] * (ey.attrs["position"] + cell)
     probe = pv.ProbeLocation(meshes)
@@ -51,7 +54,8 @@ for cell in ((3, 7, 9), (12, 8, 5), (20, 4, 11)):
     np.testing.assert_allclose(found, ey[cell], atol=1e-5 * ey.max())  # its place is a float32
 
 z = step["particles/electrons/position/z"][...]
-check_shares(particles, lambda part: part.GetNumberOfPoints(), len(z))
+shares = shares_of(particles, lambda part: part.GetNumberOfPoints())
+assert sum(shares) == len(z) and max(shares) < 1.2 * len(z) / processes, shares
 assert particles.GetDataInformation().GetBounds()[4:] == (z.min(), z.max())
 pz = step["particles/electrons/momentum/z"]
 assert particles.PointData["momentum"].GetRange(2) == (pz.min(), pz.max())
