@@ -5,6 +5,7 @@ import os
 import resource
 import unittest
 import zipfile
+from zlib import crc32
 
 from harness import TUFF, Case
 
@@ -13,16 +14,27 @@ class Sizes(Case):
     scratch_parent = "/dev/shm"  # where reading a hole fills no cache
 
     def test_over_4_gib(self):
-        """The first subfile is padded, so that the others lie beyond it. Zeros take no disk."""
-        os.truncate(self.copy() / "data.1.0", (1 << 32) + 99)
-        packer = self.start(TUFF, "pack", "run.tuff", "-")
+        """The first subfile is padded, so that the others lie beyond it. The padding takes no disk,
+        and most of it goes from the pipe straight to /dev/null."""
+        padding = (1 << 32) - 1  # the period of CRC-32, so these zeros do not change it
+        data = (self.copy() / "data.1.0").read_bytes()
+        os.truncate("run.tuff/data.1.0", len(data) + padding)
+        packer = self.start(TUFF, "pack", "run.tuff", "-", bufsize=0)
         fcntl.fcntl(packer.stdout, fcntl.F_SETPIPE_SZ, 1 << 20)
-        self.call("cp", "--sparse=always", "/dev/stdin", "run.zip", stdin=packer.stdout)
+        with open("run.zip", "wb") as out, open(os.devnull, "wb") as nowhere:
+            while out.tell() < 2 * len(data):
+                self.assertTrue(out.write(packer.stdout.read(1 << 16)))
+            while left := padding - out.tell():
+                skipped = os.splice(packer.stdout.fileno(), nowhere.fileno(), left)
+                self.assertTrue(skipped)
+                out.seek(skipped, os.SEEK_CUR)
+            out.write(packer.stdout.readall())
         self.assertEqual(packer.wait(), 0)
         self.assertLess(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, 100 << 10)
         self.assert_reads_alike("run.zip", "run.tuff")
         with zipfile.ZipFile("run.zip") as archive:
-            self.assertEqual(archive.getinfo("run.tuff/data.1.0").file_size, (1 << 32) + 99)
+            padded = archive.getinfo("run.tuff/data.1.0")
+            self.assertEqual((padded.file_size, padded.CRC), (len(data) + padding, crc32(data)))
             self.assertGreater(archive.getinfo("run.tuff/data.1.1").header_offset, 1 << 32)
         self.call("unzip", "-t", "run.zip", "-x", "*/data.1.0")
 
@@ -40,9 +52,8 @@ class Sizes(Case):
 
         self.call(TUFF, "pack", "run.tuff", "run.zip", preexec_fn=limit)
         self.assert_reads_alike("run.zip", "run.tuff")
-        with zipfile.ZipFile("run.zip") as archive:
-            self.assertEqual(len(archive.namelist()), 66000 + own)
-            self.assertEqual(archive.read("run.tuff/a65999"), b"run.tuff/a65000")
+        self.assertRegex(self.call("unzip", "-Zt", "run.zip").stdout, f"^{66000 + own} files")
+        self.assertEqual(self.call("unzip", "-p", "run.zip", "*/a65999").stdout, "run.tuff/a65000")
 
 
 if __name__ == "__main__":
