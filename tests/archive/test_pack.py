@@ -6,6 +6,7 @@ import pty
 import resource
 import shutil
 import signal
+import stat
 import subprocess
 import time
 import unittest
@@ -48,6 +49,15 @@ class Packing(Case):
         names = " ".join(member.filename.removeprefix("run.tuff/") for member in members)
         self.assertRegex(names, r"^(data\S+ )+zz notes.txt (meta\S+ )+index$")
         self.assertIn(b"PK\6\6", Path("run.zip").read_bytes()[-100:])
+
+    def test_what_is_no_file_is_left_out_with_a_remark(self):
+        os.mkfifo(self.copy() / "pipe")
+        os.mknod("run.tuff/socket", stat.S_IFSOCK)
+        os.mkdir("run.tuff/private", 0)
+        os.symlink("nowhere", "run.tuff/input")
+        self.assertIn("left out 4", self.tuff("pack", "run.tuff", "run.zip").stderr)
+        self.tuff("unpack", "run.zip", "back")
+        self.assertEqual(files_in("back"), files_in(GOLDEN / "blocks.tuff"))
 
     def test_libarchive_gets_the_fast_crc(self):
         said = self.call(

@@ -102,10 +102,24 @@ static uint64_t claim_descriptors(void)
     return limit.rlim_cur - min_u64(limit.rlim_cur, SPARE_DESCRIPTORS);
 }
 
+/* Such as a socket, another user's folder, or a link that leads nowhere. */
+static bool is_no_file(const snapshot *s, const char *name)
+{
+    struct stat facts;
+    char *path = text_of("%s/%s", s->directory.path, name);
+    bool found = stat(path, &facts) == 0 || (errno == ENOENT && lstat(path, &facts) == 0);
+    free(path);
+    return found && !S_ISREG(facts.st_mode);
+}
+
 /* An index's header is read before its size, so that "closed" never hides a step. */
 static tuff_status hold(snapshot *s, const char *name, uint64_t descriptors)
 {
     int fd = open_in_directory(s, name);
+    if (fd < 0 && is_no_file(s, name)) {
+        s->left_out++;
+        return TUFF_OK;
+    }
     if (fd == -ENOENT)
         return TUFF_OK; /* if it is needed, that will show */
     TRY(io_check(fd, name));
