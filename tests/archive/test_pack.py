@@ -209,6 +209,13 @@ class Packing(Case):
         )
         self.assert_reads_alike(marker.name, "other.h5")
 
+    def test_unpack_says_why_it_takes_no_stream(self):
+        for name in ("-", "/dev/stdin"):
+            done = self.call(TUFF, "unpack", name, "back", status=1, input="PK")
+            self.assertIn("save it as a file first", done.stderr)
+        Path("run.zip").write_text("<html>")
+        self.refused("unpack run.zip back", "it is no ZIP file")
+
     def test_unpack_checks_each_crc(self):
         self.tuff("pack", self.copy(), "run.zip")
         flip("run.zip", 200)

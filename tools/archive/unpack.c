@@ -93,12 +93,21 @@ static tuff_status extract_all(unpacking *u)
     return rc;
 }
 
+static tuff_status fail_as_no_archive(const char *path)
+{
+    struct stat facts;
+    bool found = stat(path, &facts) == 0;
+    if (found ? S_ISFIFO(facts.st_mode) || S_ISCHR(facts.st_mode) : strcmp(path, "-") == 0)
+        return fail(TUFF_ERR_ARGUMENT, "an archive is read from its end, so it cannot come from a pipe or a tape; save it as a file first");
+    return fail(TUFF_ERR_ARGUMENT, found ? "it is no ZIP file" : "there is no ZIP file of this name");
+}
+
 static tuff_status unpack(unpacking *u)
 {
     TRY(check_absent(u->out));
     TRY(location_open(&u->location, &posix_io, u->in, &u->members));
     if (!u->location.archive)
-        return fail(TUFF_ERR_ARGUMENT, "there is no ZIP file of this name");
+        return fail_as_no_archive(u->in);
     bool needs_marker = member_size(u, MARKER_COPY) && !marker_stem(u->out);
     u->directory = text_of("%s%s", u->out, needs_marker ? MARKER_SUFFIX : "");
     TRY(check_absent(u->directory));
