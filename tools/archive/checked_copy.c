@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/checksum.h"
+#include "common/progress.h"
 #include "common/signals.h"
 #include "format/native/read/block_reader.h"
 #include "format/native/records/block_record.h"
@@ -72,24 +73,32 @@ static tuff_status take_tiles(void *context, const table *t, bool *taken)
     return buffer_status(&list->pieces);
 }
 
-static tuff_status end_at_damage(void *first, const tuff_damage *damage)
+typedef struct checking {
+    saved_error first;
+    progress progress;
+} checking;
+
+static tuff_status end_at_damage(void *context, const tuff_damage *damage)
 {
-    return save_error(first, fail(damage->status, "%s", damage->message));
+    checking *c = context;
+    return save_error(&c->first, fail(damage->status, "%s", damage->message));
 }
 
-static tuff_status end_at_signal(void *first, uint64_t bytes)
+static tuff_status show_progress(void *context, uint64_t bytes)
 {
-    (void)bytes;
-    return save_error(first, check_interruption());
+    checking *c = context;
+    progress_add(&c->progress, bytes);
+    return save_error(&c->first, check_interruption());
 }
 
 tuff_status list_pieces(source *s, piece_list *list)
 {
-    saved_error first = {.status = TUFF_OK};
-    const tuff_observer observer = {sizeof observer, &first, end_at_damage, end_at_signal};
+    checking c = {{.status = TUFF_OK}, progress_begin("checking small blocks", 0)};
+    const tuff_observer observer = {sizeof observer, &c, end_at_damage, show_progress};
     tuff_status rc = check_steps(
         s, &(check_plan){0, s->steps, true, 1, &observer, take_tiles, list}, &(uint64_t){0});
-    TRY(restore_error(&first));
+    progress_clear(&c.progress);
+    TRY(restore_error(&c.first));
     sort_pieces(list);
     return rc;
 }
