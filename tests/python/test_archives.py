@@ -174,3 +174,18 @@ def test_other_files_are_refused(archive):
         tuff.open(io.BytesIO(), "w")
     with pytest.raises(FileExistsError, match="tuff unpack"):
         tuff.open(archive, "a")
+
+
+def test_pack_checks_more_small_blocks_than_it_lists():
+    with create() as f:
+        x = f.define("x", "i8", 33000 * 64)
+        cells = np.arange(33000 * 64).reshape(-1, 64)
+        for row in cells:
+            x[row[0] : row[0] + 64] = row
+    convert("a.tuff", "a.zip", command="pack")
+    np.testing.assert_array_equal(tuff.open("a.zip").step(0)["x"][...], cells.ravel())
+    with open("a.tuff/data.1.0", "r+b") as data:
+        data.seek(cells.nbytes // 2)
+        data.write(b"damage")
+    assert "checksum" in convert("a.tuff", "b.zip", command="pack", status=1)
+    assert not os.path.exists("b.zip")
