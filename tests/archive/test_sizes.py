@@ -1,5 +1,6 @@
 """Archives beyond the limits of plain ZIP."""
 
+import ctypes
 import fcntl
 import os
 import resource
@@ -8,6 +9,8 @@ import zipfile
 from zlib import crc32
 
 from harness import TUFF, Case
+
+F_SETPIPE_SZ, splice = 1031, ctypes.CDLL(None).splice  # Python has these from 3.10 on
 
 
 class Sizes(Case):
@@ -20,13 +23,13 @@ class Sizes(Case):
         data = (self.copy() / "data.1.0").read_bytes()
         os.truncate("run.tuff/data.1.0", len(data) + padding)
         packer = self.start(TUFF, "pack", "run.tuff", "-", bufsize=0)
-        fcntl.fcntl(packer.stdout, fcntl.F_SETPIPE_SZ, 1 << 20)
+        fcntl.fcntl(pipe := packer.stdout.fileno(), F_SETPIPE_SZ, 1 << 20)
         with open("run.zip", "wb") as out, open(os.devnull, "wb") as nowhere:
             while out.tell() < 2 * len(data):
                 self.assertTrue(out.write(packer.stdout.read(1 << 16)))
             while left := padding - out.tell():
-                skipped = os.splice(packer.stdout.fileno(), nowhere.fileno(), left)
-                self.assertTrue(skipped)
+                skipped = splice(pipe, None, nowhere.fileno(), None, ctypes.c_size_t(left), 0)
+                self.assertGreater(skipped, 0)
                 out.seek(skipped, os.SEEK_CUR)
             out.write(packer.stdout.readall())
         self.assertEqual(packer.wait(), 0)
