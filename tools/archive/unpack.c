@@ -98,8 +98,10 @@ static tuff_status fail_as_no_archive(const char *path)
     struct stat facts;
     bool found = stat(path, &facts) == 0;
     if (found ? S_ISFIFO(facts.st_mode) || S_ISCHR(facts.st_mode) : strcmp(path, "-") == 0)
-        return fail(TUFF_ERR_ARGUMENT, "an archive is read from its end, so it cannot come from a pipe or a tape; save it as a file first");
-    return fail(TUFF_ERR_ARGUMENT, found ? "it is no ZIP file" : "there is no ZIP file of this name");
+        return fail(TUFF_ERR_ARGUMENT, "an archive is read from its end, so it cannot come from a "
+                                       "pipe or a tape; save it as a file first");
+    return fail(TUFF_ERR_ARGUMENT,
+                found ? "it is no ZIP file" : "there is no ZIP file of this name");
 }
 
 static tuff_status unpack(unpacking *u)
