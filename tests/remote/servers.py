@@ -94,11 +94,12 @@ def seaweedfs(folder, key, secret):
         {"name": "anonymous", "actions": ["Read:public"]},
     ]
     (folder / "s3.json").write_text(json.dumps({"identities": identities}))
-    parts = ("master", "volume", "filer", "s3")
+    parts = ("master", "filer", "s3")
     names = [f"{part}.port{kind}" for part in parts for kind in ("", ".grpc")]
     ports = dict(zip(names, free_ports(len(names))))
+    # The filer keeps the files itself, since a new master waits ten seconds for volume servers.
     flags = f"""server -dir=. -ip={HOST} -ip.bind={HOST} -master.telemetry=false -master.peers=none
-        -master.volumeSizeLimitMB=64 -volume.max=64 -volume.minFreeSpace=0 -filer -s3
+        -volume=false -filer -filer.maxMB=64 -filer.saveToFilerLimit={64 << 20} -s3
         -filer.localSocket=filer.sock -s3.localSocket=s3.sock -s3.port.iceberg=0
         -s3.config=s3.json"""
     command = [PROGRAMS / "bin/weed", "-logtostderr", *flags.split()]
@@ -114,8 +115,12 @@ def seaweedfs(folder, key, secret):
         urllib.request.urlopen(f"{endpoint}/public/ready").close()
 
     endpoint = f"http://{HOST}:{ports['s3.port']}"
-    with running(command, folder, is_ready):
-        yield endpoint, store
+    try:
+        with running(command, folder, is_ready):
+            yield endpoint, store
+    finally:
+        for part in parts:  # no flag moves these
+            Path(f"/tmp/seaweedfs-{part}-grpc-{ports[f'{part}.port.grpc']}.sock").unlink(True)
 
 
 class Exchange(BaseHTTPRequestHandler):
