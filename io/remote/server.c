@@ -1,5 +1,6 @@
 #include "io/remote/server.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 #include <time.h>
@@ -86,6 +87,14 @@ static bool end_attempt(server *s, const effort *e, bool has_failed, const answe
     return goes_on;
 }
 
+/* A profiler's or a program's timer must not make the attempts come faster. */
+static void sleep_through_signals(double seconds)
+{
+    struct timespec left = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)};
+    while (nanosleep(&left, &left) != 0 && errno == EINTR)
+        continue;
+}
+
 tuff_status server_get(server *s, const char *name, byte_range range, answer *a)
 {
     QUIET_FLOATS();
@@ -97,7 +106,7 @@ tuff_status server_get(server *s, const char *name, byte_range range, answer *a)
         double pause = fmin(LONGEST_PAUSE, ldexp(FIRST_PAUSE, attempts - 1));
         pause = fmax(a->retry_after, pause * (1 - (double)(monotonic_nanoseconds() % 997) / 2000));
         if (end_attempt(s, &e, rc != TUFF_OK, a, pause)) {
-            nanosleep(&(struct timespec){(time_t)pause, (long)(fmod(pause, 1) * 1e9)}, NULL);
+            sleep_through_signals(pause);
             continue;
         }
         if (rc != TUFF_OK && a->prospect != FINAL && attempts > 1)

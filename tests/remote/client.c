@@ -1,6 +1,8 @@
 /* Does what each line of its input says, and answers with the status and the message. A wrong value
  * ends it. Being in C, it lets the sanitizers see what the servers' faults lead to. */
 #include <dlfcn.h>
+#include <signal.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -81,6 +83,19 @@ static tuff_status read_in_two_processes(void)
     return rc == TUFF_OK ? read_batch() : rc;
 }
 
+static void tick(int number)
+{
+    (void)number;
+}
+
+static tuff_status start_timer(void)
+{
+    CHECK(sigaction(SIGALRM, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_RESTART},
+                    NULL) == 0);
+    CHECK(setitimer(ITIMER_REAL, &(struct itimerval){{0, 10000}, {0, 10000}}, NULL) == 0);
+    return TUFF_OK;
+}
+
 static tuff_status obey(const char *line)
 {
     if (strncmp(line, "write ", strlen("write ")) == 0)
@@ -99,6 +114,8 @@ static tuff_status obey(const char *line)
         return read_batch();
     if (strcmp(line, "fork") == 0)
         return read_in_two_processes();
+    if (strcmp(line, "timer") == 0)
+        return start_timer();
     if (strcmp(line, "verify") == 0)
         return tuff_verify(reader, NULL);
     CHECK_TEXT(line, "libcurl");

@@ -114,6 +114,18 @@ class Faults(Case):
         client.fails(f"open {self.archive}", IO, "503")
         self.assertEqual(len(self.server.log), 1)
 
+    def test_signals_shorten_no_pause(self):
+        times = []
+
+        def refuse_once(exchange):
+            times.append(time.monotonic())
+            if len(times) == 1:
+                exchange.answer(429, Retry_After="1")
+
+        self.server.fault = refuse_once
+        self.client().does("timer", f"open {self.archive}", "whole")
+        self.assertGreaterEqual(times[1] - times[0], 1)
+
     def test_a_server_that_takes_few_requests_at_once(self):
         places = threading.Semaphore(2)
 
