@@ -13,6 +13,7 @@
 #define remote_open(url, layer)                                                                    \
     ((void)(url),                                                                                  \
      fail(TUFF_ERR_UNSUPPORTED, "this tuff was built without libcurl, so it reads no URLs"))
+#define remote_unescape(text) TUFF_OK
 #endif
 
 static bool path_ends_with(const char *url, const char *end)
@@ -46,6 +47,8 @@ static tuff_status try_inside_archive(location *l, const char *url, const char *
     }
     location_close(l);
     tuff_status rc = remote_open(outer, &l->bottom);
+    if (rc == TUFF_OK && !is_s3_url(url))
+        rc = remote_unescape(inside);
     if (rc == TUFF_OK)
         rc = try_archive(l, inside, in);
     free(outer);

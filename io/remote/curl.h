@@ -16,6 +16,7 @@
     X(easy_setopt)                                                                                 \
     X(easy_getinfo)                                                                                \
     X(easy_escape)                                                                                 \
+    X(easy_unescape)                                                                               \
     X(easy_strerror)                                                                               \
     X(easy_cleanup)                                                                                \
     X(slist_append)                                                                                \

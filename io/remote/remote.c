@@ -156,3 +156,13 @@ tuff_status remote_open(const char *url, io_layer **layer)
     pthread_mutex_init(&r->lock, NULL);
     return server_init(&r->server, url);
 }
+
+tuff_status remote_unescape(char *text)
+{
+    char *plain = curl.easy_unescape(NULL, text, 0, NULL);
+    if (!plain)
+        return out_of_memory();
+    memcpy(text, plain, strlen(plain) + 1);
+    curl.free(plain);
+    return TUFF_OK;
+}

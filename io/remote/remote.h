@@ -7,5 +7,7 @@
 
 /* For a path that is_url. The caller frees *layer, if it is set, also after a failure. */
 CHECKED tuff_status remote_open(const char *url, io_layer **layer);
+/* Turns %20 and its like into their bytes, in place. Only while a layer is open. */
+CHECKED tuff_status remote_unescape(char *text);
 
 #endif

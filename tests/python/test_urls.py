@@ -51,6 +51,17 @@ def test_python_xarray_and_ranks(server, run_path, name):
     assert all(exchange.path.endswith("?key=hidden") for exchange in server.log)
 
 
+@pytest.mark.parametrize("typed", ["my run+é.tuff", "my%20run+%C3%A9.tuff"])
+def test_a_dataset_in_an_archive_may_be_escaped(server, typed):
+    with create() as f:
+        f["x"] = GRID
+    with zipfile.ZipFile("two runs.zip", "w") as archive:
+        for folder in ("my run+é.tuff", "other.tuff"):
+            for file in Path("a.tuff").iterdir():
+                archive.write(file, f"{folder}/{file.name}")
+    assert_same(tuff.open(f"{server.url}/two%20runs.zip/{typed}").step(0)["x"][:], GRID)
+
+
 def test_a_list_of_urls_is_a_series(server):
     shutil.copytree(ROOT / "examples/data/wakefield/full", "full")
     urls = [f"{server.url}/full/openpmd_{n:06}.bp5?key=hidden{-n}" for n in (240, 0, 120)]
