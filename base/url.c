@@ -1,5 +1,6 @@
 #include "base/url.h"
 
+#include <stdio.h>
 #include <string.h>
 
 bool is_url(const char *path)
@@ -30,12 +31,34 @@ static void cut_out(char *from, const char *to)
     memmove(from, to, strlen(to) + 1);
 }
 
-void drop_url_password(char *text)
+static void drop_password_before(char *host, const char *ends)
 {
-    char *host = strstr(text, "://") + strlen("://");
-    const char *password_end = memrchr(host, '@', strcspn(host, "/ \n"));
+    const char *password_end = memrchr(host, '@', strcspn(host, ends));
     if (password_end)
         cut_out(host, password_end + 1);
+}
+
+void drop_url_password(char *url)
+{
+    drop_password_before(strstr(url, "://") + strlen("://"), "/");
+}
+
+void drop_url_secrets(char *path)
+{
+    if (!is_url(path))
+        return;
+    drop_url_password(path);
+    path[url_path_size(path)] = '\0';
+}
+
+void add_path_to_error(const char *path)
+{
+    char shown[MAX_ERROR_MESSAGE];
+    snprintf(shown, sizeof shown, "%s", path);
+    drop_url_secrets(shown);
+    const char *message = tuff_error_message();
+    if (strncmp(message, shown, strlen(shown)) != 0 || message[strlen(shown)] != ':')
+        add_error_context("%s", shown);
 }
 
 void hide_url_secrets(char *text)
@@ -44,7 +67,7 @@ void hide_url_secrets(char *text)
         if (!is_url(at))
             continue;
         char *host = strstr(at, "://") + strlen("://");
-        drop_url_password(at);
+        drop_password_before(host, "/ \n");
         /* Users leave blanks in a path, so only a message's next part ends it. */
         char *query = host + strcspn(host, "?\n");
         const char *next_part = strstr(host, ": "), *end = query + strcspn(query, " \n\"");

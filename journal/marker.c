@@ -9,6 +9,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "base/url.h"
 #include "io/foreign_file.h"
 #include "io/location/location.h"
 
@@ -140,7 +141,7 @@ tuff_status marker_locate_to_read(const char *path, located *found)
         rc = marker_find_copy(&in, &found->has_journal);
     location_close(&l);
     if (rc != TUFF_OK)
-        add_error_context("%s", path);
+        add_path_to_error(path);
     return rc;
 }
 

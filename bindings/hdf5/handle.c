@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/url.h"
 #include "bindings/hdf5/disguise.h"
 #include "bindings/hdf5/team.h"
 #include "common/cli.h"
@@ -32,7 +33,7 @@ herr_t reply_at(const char *file, const char *path, tuff_status status)
     if (path)
         add_error_context("%s", path);
     if (file)
-        add_error_context("%s", file);
+        add_path_to_error(file);
     if (is_shutting_down()) { /* nobody would look */
         fprintf(stderr, "tuff: %s\n", tuff_error_message());
         return -1;

@@ -101,8 +101,7 @@ tuff_status reader_new(const char *path, const settings *options, tuff_reader **
     if (!r)
         return out_of_memory();
     memcpy(r->path, path, strlen(path) + 1);
-    if (is_url(path))
-        hide_url_secrets(r->path);
+    drop_url_secrets(r->path);
     r->options = *options;
     pthread_mutex_init(&r->lock, NULL);
     return TUFF_OK;

@@ -82,6 +82,10 @@ class Reading(Case):
             self.assertEqual(contents(f"{url}/{name}.zip"), contents(GOLDEN / f"{name}.tuff"))
         with self.assertRaisesRegex(OSError, "URL"):
             h5py.File(f"{url}/file.zip", "r+")
+        with self.assertRaisesRegex(OSError, "404") as missing:
+            h5py.File(f"{url}/run: 1.zip?key=hidden")
+        self.assertEqual(str(missing.exception).count(url), 1, missing.exception)
+        self.assertNotIn("hidden", str(missing.exception))
 
     def test_what_is_left_out_is_named(self):
         said = run(TOOLS / "h5ls", "-r", BP / "struct_v2121_bp5.bp")

@@ -208,8 +208,8 @@ class Faults(Case):
         client = self.client()
         for code, status in ((403, IO), (404, NOT_FOUND)):
             self.server.fault = lambda e, code=code: e.answer(code, b"hidden")
-            for name in ("run.zip", "run.tuff", "a run"):
-                url = f"http://me:hidden@{HOST}:{self.server.server_port}/{name}?sig=hidden"
+            for name in ("run.zip", "run.tuff", "run: 1"):
+                url = f'http://me:hidden@{HOST}:{self.server.server_port}/{name}?sig="a hidden"'
                 messages = [client.fails(f"open {url}", status)]
                 for command in ("ls", "verify", "status", "inspect", "profile", "trace"):
                     messages.append(tuff(command, url).stderr)
@@ -230,6 +230,7 @@ class Faults(Case):
         client.fails(f"open http://{HOST}:{free_ports(1)[0]}/run.zip", IO, "connect")
         client.fails("open http:///run.zip", ARGUMENT, "no host")
         client.fails(f"open http://{HOST}:port/run.zip", ARGUMENT)
+        self.assertNotIn("hidden", client.fails(f"open http://me:a hidden@{HOST}:port/", ARGUMENT))
         client.fails(f"open {self.archive}?{'x' * 5000}", UNSUPPORTED, "limit")
         self.client(TUFF_URL_PATIENCE="soon").fails(f"open {self.archive}", ARGUMENT, "PATIENCE")
         self.assertEqual(self.server.log, [])

@@ -18,6 +18,7 @@ enum { MAX_OPTIONS = 64, HELP_COLUMN = 26 };
 static const cli_option help_option = {'h', "help", NULL, "show this help"};
 static const char *program = "tuff";
 static int output_error;
+static char **typed; /* the arguments, once they are being parsed */
 
 void cli_begin(const char *name)
 {
@@ -41,6 +42,22 @@ int cli_finish(int status)
     return cli_fail("cannot write to standard output: %s", strerror(output_error));
 }
 
+/* Where a URL ends is known for those that were typed, and must be guessed for others. */
+static void hide_secrets(char *message)
+{
+    for (char **word = typed; word && *word; word++) {
+        if (!is_url(*word))
+            continue;
+        shown_path shown = path_to_show(*word);
+        size_t size = strlen(shown.text), typed_size = strlen(*word);
+        for (char *at = message; (at = strstr(at, *word)); at += size) {
+            memcpy(at, shown.text, size);
+            memmove(at + size, at + typed_size, strlen(at + typed_size) + 1);
+        }
+    }
+    hide_url_secrets(message);
+}
+
 __attribute__((format(printf, 1, 0))) static void report(const char *format, va_list arguments)
 {
     char *message = NULL;
@@ -50,7 +67,7 @@ __attribute__((format(printf, 1, 0))) static void report(const char *format, va_
     cli_output_ok();
     fprintf(stderr, "%s: ", program);
     if (message)
-        hide_url_secrets(message);
+        hide_secrets(message);
     text_print(stderr, message ? message : "out of memory");
     fputc('\n', stderr);
     free(message);
@@ -123,6 +140,7 @@ int cli_next_option(const cli_command *command, int argc, char **argv)
     struct option names[MAX_OPTIONS + 2] = {{0}};
     char letters[2 * MAX_OPTIONS + 3] = ":";
     size_t used = 1;
+    typed = argv;
     for (size_t i = 0; i <= command->option_count && i <= MAX_OPTIONS; i++) {
         const cli_option *option = i ? &command->options[i - 1] : &help_option;
         names[i] = (struct option){option->name, option->argument != NULL, NULL, option->key};

@@ -90,8 +90,7 @@ shown_path path_to_show(const char *path)
 {
     shown_path shown;
     snprintf(shown.text, sizeof shown.text, "%s", path);
-    if (is_url(path))
-        hide_url_secrets(shown.text);
+    drop_url_secrets(shown.text);
     return shown;
 }
 

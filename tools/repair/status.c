@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "base/url.h"
 #include "common/argument.h"
 #include "common/cli.h"
 #include "common/commands.h"
@@ -346,7 +347,7 @@ int status_main(int argc, char **argv)
     location place;
     bool found = location_open(&place, &posix_io, path, &in) == TUFF_OK;
     if (!found)
-        add_error_context("%s", path);
+        add_path_to_error(path);
     tuff_status rc = found ? notes_collect(&in, &notes, &s.unreadable) : TUFF_OK;
     /* Where there is no directory, opening the dataset says why. */
     if (rc == TUFF_ERR_IO || rc == TUFF_ERR_MEMORY)
