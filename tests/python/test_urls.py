@@ -5,6 +5,7 @@ import pickle
 import shutil
 import sys
 import threading
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -137,6 +138,23 @@ def test_a_plane_of_a_compressed_block_fetches_a_quarter(server, operator):
         server.log.clear()
         assert_same(x[plane], cells[plane])
         assert sum(len(exchange.body) for exchange in server.log) <= size / 4
+
+
+@pytest.mark.skipif("bzip2" not in FEATURES, reason="tuff was built without bzip2")
+def test_few_of_adios2s_large_blocks_are_decoded_at_once(server):
+    """In each of three steps, ADIOS2 wrote 96 MiB of the step's number as one block with bzip2."""
+    shutil.copytree(ROOT / "tests/remote/large_steps.bp", "a.bp")
+    x, places, crowded = tuff.open(f"{server.url}/a.bp")["x"], threading.Semaphore(2), []
+
+    def linger(exchange):
+        if "data" in exchange.name:
+            crowded.append(not places.acquire(blocking=False))
+            time.sleep(0.1)
+            places.release()
+
+    server.fault = linger
+    assert x[:, 7].tolist() == [0, 1, 2]
+    assert len(crowded) >= 3 and not any(crowded)
 
 
 def test_neighbouring_blocks_share_a_request(server):

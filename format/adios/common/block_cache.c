@@ -4,6 +4,9 @@
 
 enum { CACHE_BYTES = 128 << 20 }; /* a larger block is kept too, until another is decoded */
 
+/* Far files are read by many more threads than there are cores, each of which may want a block. */
+enum { MOST_FAR_BYTES = 256 << 20 };
+
 void block_cache_init(block_cache *cache)
 {
     pthread_mutex_init(&cache->lock, NULL);
@@ -29,7 +32,7 @@ void block_cache_free(block_cache *cache)
 }
 
 /* The slot with the block's cells, or else one for the caller to fill. */
-static cached_block *claim(block_cache *cache, cached_block wanted)
+static cached_block *claim(block_cache *cache, cached_block wanted, bool is_far)
 {
     for (;;) {
         cached_block *found = NULL, *empty = NULL, *oldest = NULL;
@@ -44,9 +47,10 @@ static cached_block *claim(block_cache *cache, cached_block wanted)
         }
         if (found && found->cells)
             return found;
+        bool has_room = !is_far || !cache->bytes || cache->bytes + wanted.bytes <= MOST_FAR_BYTES;
         if (!found && oldest && (!empty || cache->bytes + wanted.bytes > CACHE_BYTES)) {
             evict(cache, oldest);
-        } else if (!found && empty) {
+        } else if (!found && empty && has_room) {
             cache->bytes += wanted.bytes;
             *empty = wanted;
             return empty;
@@ -62,7 +66,7 @@ tuff_status block_cache_read(block_cache *cache, const bp_stored *block, uint64_
     cached_block wanted = {block->payload.subfile, block->payload.offset,
                            .bytes = block->form.bytes};
     pthread_mutex_lock(&cache->lock);
-    cached_block *slot = claim(cache, wanted);
+    cached_block *slot = claim(cache, wanted, folder_is_far(block->files->folder));
     buffer cells = {.data = slot->cells};
     slot->users++;
     slot->last_use = ++cache->clock;
