@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/floats.h"
+#include "base/threads.h"
 #include "engine/read/read.h"
 
 typedef struct search {
@@ -115,12 +116,64 @@ static tuff_status search_local_blocks(search *s)
     return TUFF_OK;
 }
 
+typedef struct first_of_run {
+    size_t solid;
+    uint64_t tile;
+} first_of_run;
+
+typedef struct far_runs {
+    const search *search;
+    buffer starts;
+} far_runs;
+
+static tuff_status load_ranges_of_run(void *context, size_t index, int thread)
+{
+    const far_runs *all = context;
+    const search *s = all->search;
+    first_of_run run = ITEMS(first_of_run, &all->starts)[index];
+    buffer scratch = {0};
+    tiling tiles;
+    (void)thread;
+    source_tiling(s->source, s->table, run.solid, &tiles);
+    tuff_status rc = s->source->ops->tile_range(
+        s->source, &(tile_request){s->table, run.solid, &tiles, run.tile, 1, .scratch = &scratch},
+        &(value_range){0});
+    buffer_free(&scratch);
+    return rc == TUFF_ERR_CORRUPT ? TUFF_OK : rc; /* the search may not need it */
+}
+
+/* Side by side, where each would cost the search a round trip. The table keeps them. */
+static tuff_status load_far_ranges(const search *s, int threads)
+{
+    const source_ops *ops = s->source->ops;
+    const table *t = s->table;
+    if (!folder_is_far(&s->source->folder) || !ops->tile_range || !ops->find_run ||
+        is_value(t->def.kind))
+        return TUFF_OK;
+    far_runs all = {s, {0}};
+    for (size_t solid = 0; solid < solid_count(t); solid++) {
+        if (match_range(s, &solid_at(t, solid)->range) != MATCH_SOME)
+            continue;
+        tiling tiles;
+        source_tiling(s->source, t, solid, &tiles);
+        for (uint64_t tile = 0; tiles.tiles > 1 && tile < tiles.tiles;
+             tile = ops->find_run(t, solid, &tiles, tile).end)
+            put_bytes(&all.starts, &(first_of_run){solid, tile}, sizeof(first_of_run));
+    }
+    tuff_status rc = buffer_status(&all.starts);
+    if (rc == TUFF_OK)
+        rc = parallel_for(ITEM_COUNT(first_of_run, &all.starts), threads, load_ranges_of_run, &all);
+    buffer_free(&all.starts);
+    return rc;
+}
+
 static tuff_status search_table(search *s, tuff_reader *reader, open_table *t)
 {
     const definition *def = &t->table.def;
     s->table = &t->table;
     if (!type_table[def->type].ordered)
         return fail(TUFF_ERR_ARGUMENT, "its type, %s, has no order", tuff_type_name(def->type));
+    TRY(load_far_ranges(s, (int)reader->options.threads));
     if (def->kind == TUFF_LOCAL_ARRAY)
         return search_local_blocks(s);
     if (box_is_empty(def->ndim, t->table.shape))

@@ -140,6 +140,18 @@ def test_a_plane_of_a_compressed_block_fetches_a_quarter(server, operator):
         assert sum(len(exchange.body) for exchange in server.log) <= size / 4
 
 
+def test_a_search_fetches_tile_tables_side_by_side(server):
+    cells = np.arange(8 * 40_000.0).reshape(8, -1) % 40_000
+    with create() as f:
+        for row in range(8):
+            f.put("x", cells[row : row + 1], (row, 0), shape=cells.shape)
+    x = tuff.open(f"{server.url}/a.tuff/").step(0)["x"]
+    met = server.await_together(8, lambda exchange: "data" in exchange.name)
+    server.log.clear()
+    assert x.find(high=5) == tuff.open("a.tuff").step(0)["x"].find(high=5) != []
+    assert met.is_set() and len({e.headers["Range"] for e in server.log}) == len(server.log)
+
+
 @pytest.mark.skipif("bzip2" not in FEATURES, reason="tuff was built without bzip2")
 def test_few_of_adios2s_large_blocks_are_decoded_at_once(server):
     """In each of three steps, ADIOS2 wrote 96 MiB of the step's number as one block with bzip2."""
