@@ -129,9 +129,16 @@ def test_an_archive_in_any_order_takes_four_round_trips(server, order, together)
     assert met.is_set() and len(server.log) == 3 + together
 
 
-@pytest.mark.parametrize("operator", ["blosc", "lorenzo"])
-def test_a_plane_of_a_compressed_block_fetches_a_quarter(server, operator):
-    cells = noise(90, 140, 150).astype("f4")
+@pytest.mark.parametrize(
+    ("operator", "shape", "dtype"),
+    [
+        ("blosc", (90, 140, 150), "f4"),
+        ("lorenzo", (90, 140, 150), "f4"),
+        ("blosc,tile=32KiB", (100, 130, 90), "f8"),
+    ],
+)
+def test_a_plane_of_a_compressed_block_fetches_a_quarter(server, operator, shape, dtype):
+    cells = noise(*shape).astype(dtype)
     size = stored(cells, f"operator={operator}").stored_bytes
     for axis in range(3):
         x, plane = tuff.open(f"{server.url}/a.tuff/").step(0)["x"], (slice(None),) * axis + (33,)
