@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from itertools import product
 from pathlib import Path
 from unittest import mock
 
@@ -95,6 +96,23 @@ def an_exception_on_one_rank_drops_the_step():
                 f.commit()
         assert f.closed
         assert committed("x") == [1]
+
+
+def an_exception_is_an_abort_and_a_close():
+    for options, raisers in product(("", "async=on"), ({0}, {1, 2}, {0, 1, 2})):
+        f = create(options)
+        f["x"] = f.attrs["kept"] = 1
+        f.commit()
+        f["x"] = f.attrs["dropped"] = 2
+        if comm.rank in raisers:
+            with pytest.raises(ZeroDivisionError) as raised, f:
+                raise ZeroDivisionError
+            assert not hasattr(raised.value, "__notes__")
+        else:
+            f.abort()
+            f.close()
+        with tuff.open("a.tuff", comm=comm) as f:
+            assert (f.finished, dict(f.attrs), f["x"][:].tolist()) == (True, {"kept": 1}, [1])
 
 
 def a_rank_leaves_while_the_others_wait_elsewhere():

@@ -23,6 +23,7 @@ def test_collective_calls():
         "null_blocks_and_long_messages",
         "errors_reach_every_rank",
         "an_exception_on_one_rank_drops_the_step",
+        "an_exception_is_an_abort_and_a_close",
         "a_rank_leaves_while_the_others_wait_elsewhere",
         "parts_of_the_world_write_apart",
         "ranks_share_a_subfile_if_they_can_share_memory",

@@ -91,6 +91,14 @@ class Session:
     def close(self) -> None:
         self._end(lib.tuff_writer_close)
 
+    def discard(self) -> None:
+        """Drops the open step and closes. A failed abort has dropped it too."""
+        if not self.closed:
+            try:
+                self.collective(lib.tuff_abort)
+            finally:
+                self.close()
+
     def abandon(self, seconds: float) -> None:
         self._end(lib.tuff_writer_abandon, float(seconds))
 

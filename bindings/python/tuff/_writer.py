@@ -203,7 +203,7 @@ class Writer:
         self._session.close()
 
     def abandon(self, seconds: float = 5) -> None:
-        """Drops the open step and closes, as an exception in a `with` block does.
+        """Drops the open step and closes, whatever the other ranks are doing.
 
         It waits that long for other ranks to do the same. Any that go on get a ConflictError.
         """
@@ -217,7 +217,7 @@ class Writer:
             self.close()
             return
         try:
-            self.abandon()
+            self._session.discard()  # not abandon: other ranks may abort too, or come much later
         except Exception as failure:  # it must not hide the cause
             vars(error).setdefault("__notes__", []).append(f"Closing then failed: {failure}")
 
