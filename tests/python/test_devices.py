@@ -161,6 +161,16 @@ def test_copies_are_few_and_the_host_holds_only_pieces(name, monkeypatch):
     assert peak < MIB
 
 
+def test_boolean_tensors_need_no_name_from_numpy_2(monkeypatch):
+    mask = stand_in("torch", monkeypatch).array([True, False])
+    numpy_1 = {name: value for name, value in vars(np).items() if name != "bool"}
+    monkeypatch.setattr("tuff._device.np", types.SimpleNamespace(**numpy_1))
+    with create() as f:
+        f["mask"] = mask
+    with tuff.open("a.tuff") as f:
+        assert_array_equal(f.steps[0]["mask"][:], np.array([True, False]), strict=True)
+
+
 def test_what_the_library_raises_is_passed_on(monkeypatch, field):
     u = stand_in("torch", monkeypatch).array(FIELD)
 

@@ -83,7 +83,7 @@ class _CuPyArray(DeviceArray):
 class _Tensor(DeviceArray):
     def __init__(self, tensor: Any) -> None:
         name = str(tensor.dtype).removeprefix("torch.")
-        if not hasattr(np, name):
+        if name != "bool" and not hasattr(np, name):  # NumPy before 2.0 has no np.bool
             raise TypeError(f"tuff has no type for {tensor.dtype}")
         super().__init__(tuple(tensor.shape), np.dtype(name))
         self._tensor = tensor.detach()
