@@ -16,7 +16,9 @@ heat() {
 }
 calm=$(heat 1 calm.tuff)
 holds 'fingerprint at tick 40: ' "$calm"
-expect_failure 'rank 2 in abandon' heat 3 job.tuff 30
+# The first rank to call MPI_Abort ends the others, and mpiexec may drop even that one's message.
+expect_failure '' "$MPIEXEC" -n 3 sh -c 'exec build/heat job.tuff 30 2>>errors'
+expect rank grep -E '^rank (2: the solver has diverged|[01]: .*rank 2 (in|has) abandon)' errors
 expect "resuming at tick 20 $calm" heat 2 job.tuff
 "$TUFF" diff calm.tuff job.tuff
 
