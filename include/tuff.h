@@ -38,7 +38,7 @@
 extern "C" {
 #endif
 
-/* Of this header; tuff_version() gives the library's. */
+/* The version of this header. tuff_version() gives that of the library. */
 #define TUFF_VERSION_MAJOR 1
 #define TUFF_VERSION_MINOR 1
 #define TUFF_VERSION_PATCH 0
@@ -152,9 +152,9 @@ typedef struct tuff_copy {
     const char *error;
 } tuff_copy;
 
-/* How cells get from a device to the host and back. tuff_cuda.h and tuff_hip.h fill it. All
- * callbacks run on the thread that has called tuff, during that call, and must not use the writer.
- */
+/* A memory space: the functions that copy cells between a device and the host. tuff_cuda.h and
+ * tuff_hip.h each make one. All callbacks run on the thread that has called tuff, during that call,
+ * and must not use the writer. */
 typedef struct tuff_memory_space {
     uint64_t struct_size;
     void *context;
@@ -162,8 +162,8 @@ typedef struct tuff_memory_space {
      * need only the first, and reads only the second. A failure is returned by the put or read. */
     tuff_status (*to_host)(void *context, tuff_copy *copy);
     tuff_status (*to_device)(void *context, tuff_copy *copy);
-    /* Optional: pinned host memory, aligned as malloc's is. After NULL, tuff uses its own. A writer
-     * may keep such memory until it closes, so context must be valid until then. */
+    /* Optional. They supply pinned host memory, aligned as malloc's is. If allocate gives NULL,
+     * tuff uses its own. A writer may use that memory, and context, until it closes. */
     void *(*allocate)(void *context, uint64_t size);
     void (*release)(void *context, void *memory);
 } tuff_memory_space;
@@ -236,9 +236,9 @@ typedef tuff_status (*tuff_producer)(void *context, const uint64_t *start, const
  * Failure: If produce fails, its status is returned and the block is left out. */
 TUFF_API tuff_status tuff_put_streamed(tuff_var *var, const uint64_t *start, const uint64_t *count,
                                        tuff_producer produce, void *context);
-/* From now on, the data of this variable's tuff_put and tuff_put_from lies in that memory space,
- * which is copied; with NULL, in the host's memory again. A put returns once it has no more need of
- * the data. If a copy fails, its status is returned and the block is left out. */
+/* Makes this variable's tuff_put and tuff_put_from take pointers into that memory space or, with
+ * NULL, into the host's memory again. tuff keeps a copy of the struct. A put returns once it no
+ * longer needs the data. If the device's copy fails, the put returns that and adds no block. */
 TUFF_API tuff_status tuff_set_memory_space(tuff_var *var, const tuff_memory_space *memory_space);
 /* Puts a value of type TUFF_STRING. */
 TUFF_API tuff_status tuff_put_string(tuff_var *var, const char *text);
@@ -288,22 +288,22 @@ TUFF_API tuff_status tuff_abort(tuff_writer *writer);
  * was to replace or roll back a dataset has written neither a step nor an attribute, the old
  * dataset stays as it was. */
 TUFF_API tuff_status tuff_writer_close(tuff_writer *writer);
-/* Frees the writer of a rank that cannot go on, whatever the others are doing. The open step is
- * never committed. If all ranks call this, it is tuff_abort and tuff_writer_close. If not, the
- * others' next collective call fails with TUFF_ERR_CONFLICT, and their writers can only be closed.
- * It waits that many seconds for them (negative: no limit), and then leaves them word. With
- * async=on, an accepted step is committed first, unless that takes ranks that have not come.
+/* Frees the writer of a rank that cannot go on, and drops the open step. If all ranks call this, it
+ * is tuff_abort and tuff_writer_close. Otherwise it returns after waiting up to `seconds` for the
+ * others; a negative number means no limit. Their next collective call then fails with
+ * TUFF_ERR_CONFLICT, and their writers can only be closed. With async=on, a step that was accepted
+ * is committed first, unless that needs ranks that have not come. writer may be NULL.
  *
- * Failure: that of the accepted step or, if all ranks have come, of the abort or close. The writer
- *          is freed even then. NULL is allowed. */
+ * Failure: It returns the failure of the accepted step or, if all ranks have come, that of the
+ *          abort or close. The writer is freed even then. */
 TUFF_API tuff_status tuff_writer_abandon(tuff_writer *writer, double seconds);
 
 /* ---- Reading ---------------------------------------------------------------------------- */
 
 /* Opens a dataset for reading. It may be tuff's, or ADIOS2's BP4 or BP5, and may have a running
  * writer. The reader sees the steps that are committed now, until tuff_reader_refresh.
- * The path may also be that of an uncompressed ZIP archive of a dataset, which is read in place;
- * or a URL with http://, https:// or s3:// of either. */
+ * The path may also name an uncompressed ZIP archive of a dataset, which is read in place. It may
+ * be a URL of a directory or an archive, with http://, https:// or s3://. */
 TUFF_API tuff_status tuff_reader_open(const char *path, const char *options, tuff_reader **reader);
 /* Frees the reader, which may be NULL. No other call on it may be running. */
 TUFF_API void tuff_reader_close(tuff_reader *reader);
@@ -469,14 +469,14 @@ TUFF_API tuff_status tuff_read_selection(tuff_reader *reader, const char *name, 
                                          uint64_t step_count, const tuff_selection *selection,
                                          tuff_type type, void *out);
 
-/* Takes a box of a selection, whose cells are valid during the call; start counts selected cells
- * from the selection's corner. */
+/* Receives one part of a selection, as a box whose cells are valid only during the call. start
+ * counts the selected cells from the selection's corner. */
 typedef tuff_status (*tuff_consumer)(void *context, const uint64_t *start, const uint64_t *count,
                                      const void *cells);
-/* As tuff_read_selection for one step, without a buffer for it all: consume is given each part
- * once, in any order, a few MiB or one tile at a time, on the calling thread. Meanwhile other
- * threads read the next part. If consume fails, the read ends with its status. The selection's
- * three memory fields must be NULL. */
+/* As tuff_read_selection for one step, but it needs no buffer for the whole result. It calls
+ * consume once for each part, in any order and on the calling thread, while other threads read the
+ * next. A part is a few MiB, or one tile. If consume fails, the read ends with its status. The
+ * selection's memory_shape, memory_start and memory_space must be NULL. */
 TUFF_API tuff_status tuff_read_streamed(tuff_reader *reader, const char *name, uint64_t step,
                                         const tuff_selection *selection, tuff_type type,
                                         tuff_consumer consume, void *context);
@@ -652,7 +652,7 @@ TUFF_API tuff_status tuff_verify(tuff_reader *reader, const tuff_observer *obser
  *          TUFF_ERR_UNSUPPORTED. */
 TUFF_API tuff_status tuff_find_last_good_step(tuff_reader *reader, uint64_t *step);
 
-/* ---- Ranks without MPI ------------------------------------------------------------------ */
+/* ---- Ranks without MPI, and archives without a file ------------------------------------- */
 
 /* The ranks that share memory with this one. */
 typedef struct tuff_node {
@@ -694,8 +694,8 @@ TUFF_API tuff_status tuff_reader_open_comm(const tuff_comm *comm, const char *pa
                                            const char *options, tuff_reader **reader);
 TUFF_API tuff_status tuff_load_step_comm(const tuff_comm *comm, tuff_reader *reader, uint64_t step);
 
-/* Copies `size` bytes from that offset of an archive, and only then sets *done to `size`. It may be
- * called from several threads at once, during any call on the reader. */
+/* Copies `size` bytes from that offset of an archive, and sets *done to `size` if it has succeeded.
+ * It may be called from several threads at once, during any call on the reader. */
 typedef void (*tuff_byte_reader)(void *context, uint64_t offset, void *to, uint64_t size,
                                  uint64_t *done);
 /* Opens a ZIP archive of `size` bytes that the program reads itself, from memory or a store of its
