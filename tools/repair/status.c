@@ -1,21 +1,18 @@
-#include "base/clock.h"
 #include "base/url.h"
 #include "common/argument.h"
 #include "common/cli.h"
 #include "common/commands.h"
-#include "common/ranges.h"
 #include "common/text.h"
-#include "format/native/diagnostics/note.h"
 #include "format/native/write/lock.h"
 #include "format/verify/sizes.h"
 #include "io/location/location.h"
 #include "journal/marker.h"
+#include "repair/standstill.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum { OPTION_JSON = CLI_LONG_ONLY, OPTION_LAST_GOOD_STEP };
-enum { MOST_WAITS = 16, PRINTED_RANGES = 64, PRINTED_FILES = 10, MOST_LOOKS = 3 };
+enum { PRINTED_FILES = 10, MOST_LOOKS = 3 };
 
 static const cli_option option_table[] = {
     {OPTION_JSON, "json", NULL, "print JSON instead of text"},
@@ -35,138 +32,6 @@ static const cli_command command = {
     .notes = "Ranks leave their notes only if the writer has the option timeout.\n\n"
              "  tuff status run.tuff",
 };
-
-/* Ranks whose notes say the same. */
-typedef struct wait_group {
-    const waiting_note *first; /* to arrive */
-    bool late;
-    range_list ranks;
-} wait_group;
-
-typedef struct standstill {
-    const waiting_note *first; /* of all; NULL if there are no notes */
-    bool expired;
-    wait_group groups[MOST_WAITS];
-    size_t group_count;
-    range_list absent;
-    uint64_t unreadable;
-} standstill;
-
-static void add_to_group(standstill *s, const waiting_note *note)
-{
-    bool late = note->arrived > s->first->arrived + s->first->timeout;
-    wait_group *group = s->groups, *end = s->groups + s->group_count;
-    while (group < end && (group->late != late || group->first->step != note->step ||
-                           strcmp(group->first->call, note->call) != 0))
-        group++;
-    /* No job is in that many calls at once. */
-    if (group == s->groups + MOST_WAITS) {
-        s->unreadable++;
-        return;
-    }
-    if (group == end)
-        s->groups[s->group_count++] = (wait_group){note, .late = late};
-    if (note->arrived < group->first->arrived)
-        group->first = note;
-    ranges_add(&group->ranks, note->rank, note->rank + UINT64_C(1));
-}
-
-static void sum_up(standstill *s, const waiting_note *notes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!s->first || notes[i].arrived < s->first->arrived)
-            s->first = &notes[i];
-    if (!s->first)
-        return;
-    uint64_t next = 0;
-    for (size_t i = 0; i < count; i++) {
-        add_to_group(s, &notes[i]);
-        ranges_add(&s->absent, next, notes[i].rank);
-        next = notes[i].rank + UINT64_C(1);
-    }
-    ranges_add(&s->absent, next, s->first->ranks);
-    /* A note has whole milliseconds. */
-    s->expired = 1e-9 * (double)unix_nanoseconds() + 0.002 >= s->first->arrived + s->first->timeout;
-}
-
-static bool is_opening(const waiting_note *note)
-{
-    return strcmp(note->call, "open") == 0;
-}
-
-static void print_group(const standstill *s, const wait_group *group)
-{
-    fputs("  ", stdout);
-    ranges_print(&group->ranks, "rank", PRINTED_RANGES);
-    if (group->late)
-        printf(": came late, %.1f s after the first, to",
-               group->first->arrived - s->first->arrived);
-    else
-        fputs(s->expired ? ": waited in" : ": waiting in", stdout);
-    printf(" %s", group->first->call);
-    if (!is_opening(group->first))
-        printf(" of step %" PRIu64, group->first->step);
-    putchar('\n');
-}
-
-static void print_standstill(const standstill *s)
-{
-    if (s->unreadable)
-        printf("notes that cannot be read: %" PRIu64 "\n", s->unreadable);
-    if (!s->first)
-        return;
-    char when[64] = "an unknown time";
-    struct tm parts;
-    if (localtime_r(&(time_t){(time_t)s->first->arrived}, &parts))
-        strftime(when, sizeof when, "%F %T %Z", &parts);
-    printf("a job of %" PRIu32 " ranks began to wait at %s; its timeout of %g s %s\n",
-           s->first->ranks, when, s->first->timeout, s->expired ? "has passed" : "is running");
-    for (int late = 0; late <= 1; late++)
-        for (size_t i = 0; i < s->group_count; i++)
-            if (s->groups[i].late == late)
-                print_group(s, &s->groups[i]);
-    if (s->absent.numbers) {
-        fputs("  ", stdout);
-        ranges_print(&s->absent, "rank", PRINTED_RANGES);
-        puts(s->expired ? ": never came" : ": not there yet");
-    }
-}
-
-static void write_groups(const standstill *s, bool late, json_writer *json)
-{
-    json_array(json, late ? "late" : "waiting", JSON_LINES);
-    for (const wait_group *group = s->groups; group < s->groups + s->group_count; group++) {
-        if (group->late != late)
-            continue;
-        json_object(json, NULL, JSON_ONE_LINE);
-        ranges_write(&group->ranks, json, "ranks");
-        json_string(json, "call", group->first->call);
-        if (is_opening(group->first))
-            json_null(json, "step");
-        else
-            json_count(json, "step", group->first->step);
-        json_element(json, "since", TUFF_FLOAT64, &group->first->arrived);
-        json_end(json);
-    }
-    json_end(json);
-}
-
-static void write_standstill(const standstill *s, json_writer *json)
-{
-    json_count(json, "unreadable_notes", s->unreadable);
-    if (!s->first) {
-        json_null(json, "wait");
-        return;
-    }
-    json_object(json, "wait", JSON_LINES);
-    json_count(json, "ranks", s->first->ranks);
-    json_element(json, "timeout", TUFF_FLOAT64, &s->first->timeout);
-    json_bool(json, "expired", s->expired);
-    write_groups(s, false, json);
-    write_groups(s, true, json);
-    ranges_write(&s->absent, json, "absent");
-    json_end(json);
-}
 
 /* Keeps the first finding for each file, in a map from its name to the message. */
 static tuff_status note_damage(void *files, const tuff_damage *damage)
@@ -252,7 +117,7 @@ static void write_status(const condition *c, const char *error, const standstill
         json_string(&json, "writer", writer_state(c));
     if (error)
         json_string(&json, "error", error);
-    write_standstill(s, &json);
+    standstill_write(s, &json);
     json_end(&json);
 }
 
@@ -305,7 +170,7 @@ static int tell_status(const char *path, const folder *in, bool as_json, const s
     } else {
         if (c.exists || !failed)
             print_dataset(path, &c);
-        print_standstill(s);
+        standstill_print(s);
     }
     map_free(&c.damaged_files);
     return failed ? cli_fail("%s", tuff_error_message()) : CLI_OK;
@@ -342,22 +207,17 @@ int status_main(int argc, char **argv)
         return tell_last_good_step(path);
 
     folder in;
-    buffer notes = {0};
     standstill s = {0};
     location place;
     bool found = location_open(&place, &posix_io, path, &in) == TUFF_OK;
     if (!found)
         add_path_to_error(path);
-    tuff_status rc = found ? notes_collect(&in, &notes, &s.unreadable) : TUFF_OK;
+    tuff_status rc = found ? standstill_read(&s, &in) : TUFF_OK;
     /* Where there is no directory, opening the dataset says why. */
     if (rc == TUFF_ERR_IO || rc == TUFF_ERR_MEMORY)
         cli_message("%s: no notes can be read: %s", path, tuff_error_message());
-    sum_up(&s, ITEMS(waiting_note, &notes), ITEM_COUNT(waiting_note, &notes));
     int status = tell_status(path, found ? &in : NULL, as_json, &s);
     location_close(&place);
-    for (size_t i = 0; i < s.group_count; i++)
-        buffer_free(&s.groups[i].ranks.ranges);
-    buffer_free(&s.absent.ranges);
-    buffer_free(&notes);
+    standstill_free(&s);
     return status;
 }
