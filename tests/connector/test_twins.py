@@ -3,6 +3,7 @@
 import os
 import sys
 
+import numpy as np
 from harness import HERE, TOOLS, Case, dump, h5py, run, tuff
 
 SEEDS = range(int(os.environ.get("SEEDS", "2")))
@@ -42,6 +43,24 @@ class Twins(Case):
             with h5py.File(path) as file:
                 self.assertEqual(file["x"][:].tolist(), [42, 3])
                 self.assertEqual(file["x"].attrs["a"].tolist(), [42, 3])
+
+    def test_diff_and_convert_know_the_shapes_of_strings_and_attributes(self):
+        native, other = self.folder / "native.h5", self.folder / "other.h5"
+        for path, shape in (native, (2, 3)), (self.path, (2, 3)), (other, (3, 2)):
+            with h5py.File(path, "w", driver="core" if path == native else None) as file:
+                cells = np.arange(6).reshape(shape)
+                file["g/names"] = cells.astype("S2")
+                for owner in "/", "g", "g/names":
+                    file[owner].attrs["matrix"] = cells
+        tuff("diff", native, self.path)
+        self.assertIn("DIMENSION_SIZES", tuff("diff", other, self.path, status=1))
+        copy, plain = self.folder / "copy.tuff", self.folder / "plain.h5"
+        tuff("convert", self.path, copy)
+        tuff("convert", copy, plain)
+        with h5py.File(plain) as file:
+            self.assertEqual(file["g/names"].shape, (2, 3))
+            for owner in "/", "g", "g/names":
+                self.assertEqual(file[owner].attrs["matrix"].tolist(), [[0, 1, 2], [3, 4, 5]])
 
     def test_h5diff_sees_one_changed_cell(self):
         native = self.folder / "native.h5"

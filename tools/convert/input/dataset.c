@@ -2,6 +2,7 @@
 #include "common/cli.h"
 #include "common/steps.h"
 #include "convert/input/open.h"
+#include "convert/input/shapes.h"
 #include "convert/model/openpmd.h"
 #include "convert/model/report.h"
 
@@ -13,6 +14,7 @@ typedef struct dataset_input {
     const char *path;
     tuff_reader *reader;
     buffer numbers; /* empty without gaps; base.numbers may be another input's */
+    dict shapes;    /* of `value` */
     bool is_bp;
 } dataset_input;
 
@@ -164,6 +166,8 @@ static bool read_attributes(input *in, uint64_t first, uint64_t last, dict *valu
 {
     const dataset_input *d = (const dataset_input *)in;
     dict names = {0}, set = {0};
+    for (size_t i = 0; !first && i < dict_count(&d->shapes); i++)
+        dict_put(&set, dict_at(&d->shapes, i)->name, value_copy(dict_at(&d->shapes, i)->value));
     bool ok = list_attributes(d, first, last, &names);
     for (size_t i = 0; ok && i < dict_count(&names); i++)
         ok = read_attribute(d, own_step(d, last), dict_at(&names, i)->name, &set);
@@ -180,6 +184,7 @@ static void close_dataset(input *in)
 {
     tuff_reader_close(((dataset_input *)in)->reader);
     buffer_free(&((dataset_input *)in)->numbers);
+    dict_clear(&((dataset_input *)in)->shapes);
     free(in);
 }
 
@@ -190,7 +195,8 @@ input *input_open_dataset(const char *path)
     *d = (dataset_input){.base.ops = &ops, .path = path};
     tuff_dataset_info info = {.struct_size = sizeof info};
     if (!succeeded(tuff_reader_open(path, NULL, &d->reader), path) ||
-        !succeeded(tuff_inquire_dataset(d->reader, &info), path)) {
+        !succeeded(tuff_inquire_dataset(d->reader, &info), path) ||
+        !succeeded(shapes_of_lists(path, d->reader, &d->shapes), path)) {
         close_dataset(&d->base);
         return NULL;
     }
