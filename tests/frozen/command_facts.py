@@ -13,7 +13,7 @@ MAPPINGS = re.compile(r"variables|attributes|attribute_types|variables\.\*\.step
 
 
 def make_inputs(folder):
-    """The golden datasets, one that has lost data, one with notes of waiting ranks, and an archive."""
+    """The golden datasets, one that has lost data, one with waiting ranks, and an archive."""
     golden = HERE.parent / "golden/v1"
     for dataset in golden.iterdir():
         (folder / dataset.name).symlink_to(dataset)
