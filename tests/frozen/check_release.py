@@ -21,9 +21,12 @@ OUTDATED_PROGRAMS = {
     "api_bad_reads": "that tuff_step_info has no further field",
     "query_outlines": "that tuff_outline has no further field",
 }
+REFUSAL = "test_writing.py::test_what_is_refused_changes_nothing"
 OUTDATED_PYTHON = {
-    "test_other_indices_are_refused": "that lists and masks are no indices",
-    "test_what_came_from_netcdf": "that a variable with a dimension's name is no coordinate",
+    "test_indexing.py::test_other_indices_are_refused": "that lists and masks are no indices",
+    "test_xarray.py::test_what_came_from_netcdf": "that a dimension's variable is no coordinate",
+    f"{REFUSAL}[array of strings]": "that an array of strings cannot be written",
+    f"{REFUSAL}[matrix as attribute]": "that an attribute has at most one dimension",
 }
 
 
@@ -47,8 +50,8 @@ def check_programs():
 
 
 def check_python():
-    chosen = " and ".join(f"not {name}" for name in OUTDATED_PYTHON)
-    command = [sys.executable, "-B", "-m", "pytest", "-q", "-m", "not install", "-k", chosen]
+    left_out = [f"--deselect=tests/python/{name}" for name in OUTDATED_PYTHON]
+    command = [sys.executable, "-B", "-m", "pytest", "-q", "-m", "not install", *left_out]
     environment = {**os.environ, "TUFF": str(NEW), "WITH_HDF5": "1"}
     subprocess.run(command, cwd=RELEASE, env=environment, check=True)
 
